@@ -1,0 +1,109 @@
+//! A file as its author wrote it: keys with their lines, and a body. Nothing here is validated yet.
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::Report;
+use crate::text;
+
+/// The port that splits a Markdown file into frontmatter and body.
+pub trait FrontmatterParser: Send + Sync {
+    /// Gives `None`, with an error in `report`, when the frontmatter cannot be read without guessing.
+    fn parse(&self, text: &str, report: &mut Report) -> Option<Document>;
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Document {
+    pub entries: Vec<Entry>,
+    /// With `\n` line endings, and no blank lines around it.
+    pub body: String,
+    /// The line of the file on which the body starts.
+    pub body_line: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub key: String,
+    pub line: u32,
+    pub value: Value,
+}
+
+impl Entry {
+    /// Whether this is the key `name`, in any letter case and with any `_` or `-`.
+    pub fn is(&self, name: &str) -> bool {
+        text::same_name(&self.key, name)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<Value>),
+    Map(Vec<Entry>),
+}
+
+impl Value {
+    /// A scalar as text: an author who writes `category: 2024` means the word.
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::Text(text) => Some(text.clone()),
+            Self::Bool(flag) => Some(flag.to_string()),
+            Self::Integer(number) => Some(number.to_string()),
+            Self::Float(number) => Some(format!("{number:?}")),
+            Self::Null | Self::List(_) | Self::Map(_) => None,
+        }
+    }
+
+    pub fn flag(&self) -> Option<bool> {
+        match self.text()?.trim().to_ascii_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => Some(true),
+            "false" | "no" | "off" | "0" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        self.text()?.trim().parse().ok()
+    }
+
+    /// A list's items; anything else but null is a list of one.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Self::Null => &[],
+            Self::List(items) => items,
+            single => std::slice::from_ref(single),
+        }
+    }
+
+    /// A YAML list or a comma list of scalars, trimmed and without empty items.
+    pub fn comma_list(&self) -> Option<Vec<String>> {
+        let mut list = Vec::new();
+        for item in self.items().iter().filter(|item| **item != Self::Null) {
+            list.extend(text::split_commas(&item.text()?).map(str::to_owned));
+        }
+        Some(list)
+    }
+
+    pub fn entries(&self) -> Option<&[Entry]> {
+        match self {
+            Self::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.entries()?.iter().find(|entry| entry.is(key)).map(|entry| &entry.value)
+    }
+
+    /// `description:` and `description: ""` both say nothing.
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Text(text) => text.trim().is_empty(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The model, the ports and the use cases of agentrules. It does no I/O, and reads no clock or environment.
+//!
+//! This crate is internal, and its API changes without notice. Depend on `agentrules` instead.
+
+pub mod diagnostic;
+pub mod document;
+pub mod glob;
+pub mod rules;
+pub mod text;
+
+#[cfg(test)]
+mod testing;

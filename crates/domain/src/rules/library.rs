@@ -1,0 +1,97 @@
+//! Keeps the current snapshot of the rules, and swaps it whole when they are loaded again.
+
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use super::{ProjectPath, Prompt, Rule, RuleSet};
+use crate::diagnostic::Diagnostic;
+
+/// The port that rules come through. Loading never fails as a whole.
+pub trait RuleRepository: Send {
+    /// Gives `None` when nothing has changed since the last load.
+    fn load(&mut self, reach: Reach<'_>) -> Option<Loaded>;
+}
+
+/// How far a load looks for nested rule folders.
+#[derive(Debug, Clone, Copy)]
+pub enum Reach<'a> {
+    /// Through the whole project.
+    Everything,
+    /// No further than the folders that are already known.
+    Known,
+    /// On the way from the root to these files.
+    Towards(&'a [ProjectPath]),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Loaded {
+    pub rules: Vec<Arc<Rule>>,
+    pub prompts: Vec<Arc<Prompt>>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Where they were found, for people to read.
+    pub folders: Vec<String>,
+}
+
+/// How two snapshots differ.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Change {
+    pub rules: bool,
+    pub prompts: bool,
+}
+
+impl Change {
+    pub fn between(old: &RuleSet, new: &RuleSet) -> Self {
+        let same = |(old, new): (&Arc<Rule>, &Arc<Rule>)| Arc::ptr_eq(old, new) || old == new;
+        let rules = old.all().count() != new.all().count() || !old.all().zip(new.all()).all(same);
+        Self { rules, prompts: old.prompts() != new.prompts() }
+    }
+}
+
+type Observer = Box<dyn Fn(&Arc<RuleSet>) + Send + Sync>;
+
+pub struct Library {
+    repository: Mutex<Box<dyn RuleRepository>>,
+    disabled: Vec<String>,
+    current: RwLock<Arc<RuleSet>>,
+    observers: RwLock<Vec<Observer>>,
+}
+
+impl Library {
+    pub fn open(repository: Box<dyn RuleRepository>, disabled: Vec<String>, reach: Reach<'_>) -> Self {
+        let library = Self {
+            repository: Mutex::new(repository),
+            disabled,
+            current: RwLock::default(),
+            observers: RwLock::default(),
+        };
+        library.reload(reach);
+        library
+    }
+
+    pub fn snapshot(&self) -> Arc<RuleSet> {
+        Arc::clone(&self.current.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Calls `observer` with the current snapshot, and with each later one.
+    pub fn observe(&self, observer: impl Fn(&Arc<RuleSet>) + Send + Sync + 'static) {
+        let _no_reload = self.repository.lock();
+        observer(&self.snapshot());
+        self.observers.write().unwrap_or_else(PoisonError::into_inner).push(Box::new(observer));
+    }
+
+    pub fn reload(&self, reach: Reach<'_>) -> Arc<RuleSet> {
+        // Held until the swap, so that an older load cannot overwrite a newer one.
+        let mut repository = self.repository.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(loaded) = repository.load(reach) {
+            let set = Arc::new(RuleSet::new(loaded, &self.disabled));
+            *self.current.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&set);
+            self.observers.read().unwrap_or_else(PoisonError::into_inner).iter().for_each(|observer| observer(&set));
+        }
+        self.snapshot()
+    }
+
+    /// A snapshot that includes any rule folder which has appeared above one of `files`.
+    pub fn covering(&self, files: impl IntoIterator<Item = ProjectPath>) -> Arc<RuleSet> {
+        let files: Vec<_> = files.into_iter().collect();
+        if files.is_empty() { self.snapshot() } else { self.reload(Reach::Towards(&files)) }
+    }
+}

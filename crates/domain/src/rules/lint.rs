@@ -1,0 +1,152 @@
+//! Finds what is wrong with rules that did load.
+
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Parser, Tag};
+use rustc_hash::FxHashMap;
+
+use super::{Activation, ProjectPath, Rule, RuleSet, Source};
+use crate::diagnostic::{Code, Diagnostic, Report, Severity};
+use crate::glob::Glob;
+use crate::text;
+
+/// Past this many characters, what is always loaded is worth a warning.
+const ALWAYS_CHARS: usize = 40_000;
+
+/// The port through which `lint` sees the project.
+pub trait ProjectFiles {
+    /// Every file that git does not ignore.
+    fn list(&self) -> Vec<ProjectPath>;
+    /// `path` is absolute, or starts at the project root.
+    fn exists(&self, path: &str) -> bool;
+}
+
+pub fn lint(rules: &RuleSet, project: &dyn ProjectFiles) -> Vec<Diagnostic> {
+    let mut diagnostics = rules.diagnostics().to_vec();
+    let mut globs = GlobCheck { files: project.list(), matched: FxHashMap::default() };
+    let mut bodies = FxHashMap::default();
+    for rule in rules.all().filter(|rule| rule.origin.source >= Source::User) {
+        let mut report = Report::new(&rule.origin.path);
+        if rule.body.is_empty() {
+            if rule.activation != Activation::Guard {
+                report.warning(
+                    Code::EmptyBody,
+                    1,
+                    "the rule has no text; write it below the frontmatter, or delete the file",
+                );
+            }
+        } else if let Some(first) = bodies.insert((&rule.origin.folder, &rule.body), &rule.origin.path) {
+            report.warning(Code::Duplicate, rule.body_line, format!("has the same text as {first}; keep one of them"));
+        }
+        overrides(rule, rules, &mut report);
+        if rule.origin.source == Source::Project && rule.activation == Activation::Files {
+            globs.check(rule, &mut report);
+        }
+        links(rule, project, &mut report);
+        if let Some(description) = &rule.metadata.description {
+            hidden_characters(&description.replace('\n', " "), 1, &mut report);
+        }
+        hidden_characters(&rule.body, rule.body_line, &mut report);
+        diagnostics.extend(report.finish());
+    }
+    diagnostics.extend(always_size(rules));
+    diagnostics.sort();
+    diagnostics.dedup();
+    diagnostics
+}
+
+fn overrides(rule: &Rule, rules: &RuleSet, report: &mut Report) {
+    for other in rules.namesakes(rule.id()).filter(|other| other.origin.uri != rule.origin.uri) {
+        let (id, path, folder) = (rule.id(), &other.origin.path, &other.origin.folder);
+        if other.replaces(rule) && rule.activation != Activation::Guard {
+            let place = if folder.is_empty() { "in this project".into() } else { format!("under {folder}/") };
+            report.info(Code::Shadowed, 1, format!("{path} has the same id, \"{id}\", and replaces this rule {place}"));
+        } else if (other.origin.source, folder) == (rule.origin.source, &rule.origin.folder) && *path < rule.origin.path
+        {
+            report.warning(Code::Duplicate, 1, format!("{path} also has the id \"{id}\"; rename one of them"));
+        }
+    }
+}
+
+struct GlobCheck<'a> {
+    files: Vec<ProjectPath>,
+    /// By folder and glob.
+    matched: FxHashMap<(&'a str, &'a str), bool>,
+}
+
+impl<'a> GlobCheck<'a> {
+    fn check(&mut self, rule: &'a Rule, report: &mut Report) {
+        let (folder, mut unmatched, mut any_matched) = (rule.origin.folder.as_str(), Vec::new(), false);
+        for written in rule.metadata.apply_to.written() {
+            let Some(glob) = Glob::parse(written).ok().filter(|glob| !glob.excludes()) else { continue };
+            let search = || self.files.iter().filter_map(|file| file.under(folder)).any(|file| glob.matches(file));
+            if *self.matched.entry((folder, written)).or_insert_with(search) {
+                any_matched = true;
+            } else {
+                unmatched.push(format!("\"{written}\""));
+            }
+        }
+        if !unmatched.is_empty() {
+            let start = if folder.is_empty() { "the project root".into() } else { format!("{folder}/") };
+            let severity = if any_matched { Severity::Info } else { Severity::Warning };
+            let message = format!("no file matches {}; globs start at {start}", unmatched.join(", "));
+            report.add(severity, Code::UnmatchedGlob, rule.metadata.apply_to_line, message);
+        }
+    }
+}
+
+fn links(rule: &Rule, project: &dyn ProjectFiles, report: &mut Report) {
+    let beside = rule.origin.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+    let line_ends: Vec<_> = memchr::memchr_iter(b'\n', rule.body.as_bytes()).collect();
+    for (event, place) in Parser::new(&rule.body).into_offset_iter() {
+        let Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) = event else {
+            continue;
+        };
+        let target = percent_decode_str(dest_url.split(['#', '?']).next().unwrap_or_default()).decode_utf8_lossy();
+        if target.is_empty() || target.contains(':') || target.starts_with("//") || link_type == LinkType::Email {
+            continue;
+        }
+        // Authors start a link at the rule's own file, or at the folder that it covers.
+        if ![beside, &format!("./{}", rule.origin.folder)]
+            .iter()
+            .any(|from| project.exists(&format!("{from}/{target}")))
+        {
+            let line = rule.body_line + line_ends.partition_point(|end| *end < place.start) as u32;
+            report.warning(
+                Code::BrokenLink,
+                line,
+                format!("the link to \"{target}\" leads to no file; correct or remove it"),
+            );
+        }
+    }
+}
+
+fn hidden_characters(text: &str, first_line: u32, report: &mut Report) {
+    for (line, content) in (first_line..).zip(text.lines()) {
+        // Between ASCII letters, a joiner or a direction mark serves no script and no emoji.
+        let is_joiner = |letter: char| matches!(letter, '\u{200C}'..='\u{200F}');
+        let plain = || content.chars().all(|letter| letter.is_ascii() || is_joiner(letter));
+        let joiner = || content.chars().find(|letter| is_joiner(*letter)).filter(|_| plain());
+        if let Some(hidden) = content.chars().find(|letter| text::is_hidden(*letter)).or_else(joiner) {
+            let message =
+                format!("U+{:04X} is invisible to people, but a model reads it; remove it", u32::from(hidden));
+            report.warning(Code::HiddenCharacter, line, message);
+        }
+    }
+}
+
+fn always_size(rules: &RuleSet) -> Option<Diagnostic> {
+    let sizes: Vec<_> = rules.listed().filter(|r| r.is_always_loaded()).map(|r| (r.body.chars().count(), r)).collect();
+    let (size, largest) = sizes.iter().max_by_key(|(size, _)| *size)?;
+    let total: usize = sizes.iter().map(|(size, _)| size).sum();
+    let (severity, advice) = if total > ALWAYS_CHARS {
+        (Severity::Warning, "; scope some of them with applyTo")
+    } else {
+        (Severity::Info, "")
+    };
+    let message = format!(
+        "always loaded: {} of {total} characters (about {} tokens); this is the largest, with {size}{advice}",
+        text::counted(sizes.len(), "rule"),
+        total.div_ceil(4),
+    );
+    Some(Diagnostic::new(severity, Code::AlwaysSize, &largest.origin.path, 1, message))
+}

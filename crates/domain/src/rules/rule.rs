@@ -1,0 +1,166 @@
+//! One rule, whichever editor it was written for.
+
+use std::fmt;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+use super::ProjectPath;
+use crate::glob::Globs;
+use crate::text;
+
+pub const DEFAULT_PRIORITY: i64 = 100;
+
+/// What a nearer rule overrides. Two rules can share one; only the URI is unique.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RuleId(String);
+
+impl RuleId {
+    pub fn new(id: &str) -> Self {
+        Self(text::composed(id).into_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for RuleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Who wrote a rule, from far to near.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Source {
+    Preset,
+    Team,
+    User,
+    Project,
+}
+
+impl Source {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Preset => "preset",
+            Self::Team => "team",
+            Self::User => "user",
+            Self::Project => "project",
+        }
+    }
+
+    pub fn uri(self, path: &str) -> String {
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+        format!("rules://{}/{}", self.name(), utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+    }
+}
+
+/// When a rule reaches the agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activation {
+    Always,
+    /// When a file that it covers is touched.
+    Files,
+    /// Its description is offered, and the agent asks.
+    Request,
+    /// Only by id or search.
+    Manual,
+    /// When its guard fires.
+    Guard,
+}
+
+impl Activation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Always => "always",
+            Self::Files => "files",
+            Self::Request => "request",
+            Self::Manual => "manual",
+            Self::Guard => "guard",
+        }
+    }
+}
+
+/// What follows from where a rule's file lies.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub id: RuleId,
+    pub uri: String,
+    /// From the project root when inside it, else absolute.
+    pub path: String,
+    pub source: Source,
+    /// The part of the project that the rule covers, and where its globs start. Empty for all of it.
+    pub folder: String,
+}
+
+/// What a rule's frontmatter says.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metadata {
+    pub description: Option<String>,
+    pub category: Option<String>,
+    pub tags: Vec<String>,
+    pub apply_to: Globs,
+    pub apply_to_line: u32,
+    pub always_apply: Option<bool>,
+    /// An activation that the author named outright.
+    pub mode: Option<Activation>,
+    pub priority: Option<i64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub origin: Origin,
+    pub metadata: Metadata,
+    pub activation: Activation,
+    pub body: String,
+    pub body_line: u32,
+}
+
+impl Rule {
+    /// `unscoped` is what the file's editor does with a rule that has no scope.
+    pub fn new(origin: Origin, metadata: Metadata, unscoped: Activation, body: String, body_line: u32) -> Self {
+        let activation = match metadata.mode {
+            Some(mode) => mode,
+            None if metadata.always_apply == Some(true) => Activation::Always,
+            None if !metadata.apply_to.is_empty() => Activation::Files,
+            None if metadata.always_apply == Some(false) && unscoped == Activation::Always => Activation::Request,
+            None => unscoped,
+        };
+        Self { origin, metadata, activation, body, body_line }
+    }
+
+    pub fn id(&self) -> &RuleId {
+        &self.origin.id
+    }
+
+    pub fn priority(&self) -> i64 {
+        self.metadata.priority.unwrap_or(DEFAULT_PRIORITY)
+    }
+
+    /// Whether the rule is due when `file` is touched, overrides aside.
+    pub fn applies_to(&self, file: &ProjectPath) -> bool {
+        match self.activation {
+            Activation::Always => file.under(&self.origin.folder).is_some(),
+            Activation::Files => {
+                file.under(&self.origin.folder).is_some_and(|rest| self.metadata.apply_to.matches(rest))
+            }
+            Activation::Request | Activation::Manual | Activation::Guard => false,
+        }
+    }
+
+    /// Whether every conversation starts with it.
+    pub fn is_always_loaded(&self) -> bool {
+        self.activation == Activation::Always && self.origin.folder.is_empty()
+    }
+
+    /// Whether this rule's guidance takes the place of `other`'s, for the files in this rule's folder.
+    pub fn replaces(&self, other: &Self) -> bool {
+        let (near, far) = (&self.origin, &other.origin);
+        let inside = far.folder.is_empty() || near.folder.strip_prefix(&far.folder).is_some_and(|r| r.starts_with('/'));
+        near.id == far.id
+            && self.activation != Activation::Guard
+            && (near.source, near.folder.len()) > (far.source, far.folder.len())
+            && inside
+    }
+}

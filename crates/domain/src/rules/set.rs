@@ -1,0 +1,218 @@
+//! An immutable snapshot of everything that was loaded, with overrides resolved.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
+
+use super::search::WordIndex;
+use super::{Activation, Loaded, ProjectPath, Prompt, Rule, RuleId, Source};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::text;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum LookupError {
+    #[error("no rule has the id or URI \"{name}\"; {}", match .closest {
+        Some(id) => format!("did you mean \"{id}\"?"),
+        None => "list the rules to see their ids".into(),
+    })]
+    Unknown { name: String, closest: Option<String> },
+    #[error("several rules have the id \"{name}\"; use one of these URIs: {}", .uris.join(", "))]
+    Ambiguous { name: String, uris: Vec<String> },
+}
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    pub(super) rule: Arc<Rule>,
+    /// The folders in which a nearer rule replaces this one.
+    replaced_in: Vec<String>,
+    /// Replaced wherever it would apply.
+    replaced: bool,
+    only_guards: bool,
+}
+
+impl Slot {
+    pub(super) fn is_listed(&self, guards: bool) -> bool {
+        !self.replaced && (guards || !self.only_guards)
+    }
+
+    pub(super) fn applies_to(&self, file: &ProjectPath) -> bool {
+        self.rule.applies_to(file) && !self.replaced_in.iter().any(|folder| file.under(folder).is_some())
+    }
+}
+
+/// Positions in the set, by tag or category in its folded form.
+pub(super) type Labels = FxHashMap<String, Vec<usize>>;
+
+#[derive(Debug, Default)]
+pub struct RuleSet {
+    /// By priority, then nearest first.
+    pub(super) slots: Vec<Slot>,
+    by_id: FxHashMap<RuleId, Vec<usize>>,
+    by_uri: OnceLock<FxHashMap<String, usize>>,
+    by_tag: OnceLock<Labels>,
+    by_category: OnceLock<Labels>,
+    words: OnceLock<WordIndex>,
+    prompts: Vec<Arc<Prompt>>,
+    diagnostics: Vec<Diagnostic>,
+    folders: Vec<String>,
+}
+
+impl RuleSet {
+    /// `disabled` holds ids and URIs.
+    pub fn new(loaded: Loaded, disabled: &[String]) -> Self {
+        let Loaded { mut rules, prompts, mut diagnostics, folders } = loaded;
+        rules.retain(|rule| !disabled.iter().any(|name| name == rule.id().as_str() || *name == rule.origin.uri));
+        rules.sort_unstable_by(|left, right| order(left).cmp(&order(right)));
+        diagnostics.sort();
+
+        let mut by_id: FxHashMap<RuleId, Vec<usize>> = FxHashMap::default();
+        for (position, rule) in rules.iter().enumerate() {
+            by_id.entry(rule.id().clone()).or_default().push(position);
+        }
+        let slot = |rule: &Arc<Rule>| {
+            let namesakes = by_id.get(rule.id()).into_iter().flatten().filter_map(|position| rules.get(*position));
+            let replaced_in: Vec<_> =
+                namesakes.filter(|near| near.replaces(rule)).map(|near| near.origin.folder.clone()).collect();
+            Slot {
+                replaced: rule.activation != Activation::Guard && replaced_in.contains(&rule.origin.folder),
+                only_guards: rule.origin.source == Source::Preset && rule.activation == Activation::Guard,
+                replaced_in,
+                rule: Arc::clone(rule),
+            }
+        };
+        let slots = rules.iter().map(slot).collect();
+        Self { slots, by_id, prompts: Prompt::with_unique_names(prompts), diagnostics, folders, ..Self::default() }
+    }
+
+    /// Every rule, replaced ones included.
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.slots.iter().map(|slot| &slot.rule)
+    }
+
+    /// The rules that listings and counts show.
+    pub fn listed(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.slots.iter().filter(|slot| slot.is_listed(false)).map(|slot| &slot.rule)
+    }
+
+    pub fn prompts(&self) -> &[Arc<Prompt>] {
+        &self.prompts
+    }
+
+    pub fn prompt(&self, name: &str) -> Option<&Arc<Prompt>> {
+        self.prompts.iter().find(|prompt| prompt.name == name)
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The diagnostics that a user should hear of without asking.
+    pub fn problems(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Info)
+    }
+
+    pub fn folders(&self) -> &[String] {
+        &self.folders
+    }
+
+    /// Clients differ in which characters they percent-encode, so any spelling of the URI will do.
+    pub fn by_uri(&self, uri: &str) -> Option<&Arc<Rule>> {
+        self.at(self.position_of_uri(uri)?)
+    }
+
+    pub fn find(&self, id_or_uri: &str) -> Result<&Arc<Rule>, LookupError> {
+        self.at(self.position(id_or_uri)?).ok_or_else(|| self.unknown(id_or_uri))
+    }
+
+    /// Each tag with its number of rules, most used first.
+    pub fn tags(&self) -> Vec<(String, usize)> {
+        self.count(self.tag_index(), |rule| &rule.metadata.tags)
+    }
+
+    pub fn categories(&self) -> Vec<(String, usize)> {
+        self.count(self.category_index(), |rule| rule.metadata.category.as_slice())
+    }
+
+    pub(super) fn namesakes(&self, id: &RuleId) -> impl Iterator<Item = &Arc<Rule>> {
+        self.by_id.get(id).into_iter().flatten().filter_map(|position| self.at(*position))
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<usize, LookupError> {
+        let Some(positions) = self.by_id.get(&RuleId::new(name)) else {
+            return self.position_of_uri(name).ok_or_else(|| self.unknown(name));
+        };
+        let in_force = |position: &usize| self.slots.get(*position).is_some_and(|slot| !slot.replaced);
+        match positions.iter().copied().filter(in_force).collect::<Vec<_>>().as_slice() {
+            [only] => Ok(*only),
+            several => {
+                let uris = several.iter().filter_map(|position| self.at(*position)).map(|rule| rule.origin.uri.clone());
+                Err(LookupError::Ambiguous { name: name.to_owned(), uris: uris.collect() })
+            }
+        }
+    }
+
+    pub(super) fn tag_index(&self) -> &Labels {
+        self.by_tag.get_or_init(|| self.index(|rule| &rule.metadata.tags))
+    }
+
+    pub(super) fn category_index(&self) -> &Labels {
+        self.by_category.get_or_init(|| self.index(|rule| rule.metadata.category.as_slice()))
+    }
+
+    pub(super) fn word_index(&self) -> &WordIndex {
+        self.words.get_or_init(|| WordIndex::new(self.all()))
+    }
+
+    fn at(&self, position: usize) -> Option<&Arc<Rule>> {
+        self.slots.get(position).map(|slot| &slot.rule)
+    }
+
+    fn position_of_uri(&self, uri: &str) -> Option<usize> {
+        let decoded = |uri: &str| text::composed(&percent_decode_str(uri).decode_utf8_lossy()).into_owned();
+        let index = self.by_uri.get_or_init(|| self.all().map(|rule| decoded(&rule.origin.uri)).zip(0..).collect());
+        index.get(&decoded(uri)).copied()
+    }
+
+    fn unknown(&self, name: &str) -> LookupError {
+        let ids = || self.all().map(|rule| rule.id().as_str());
+        let same_file = |id: &&str| id.rsplit('/').next() == Some(name);
+        let by_path = || self.all().find(|rule| rule.origin.path == name).map(|rule| rule.id().as_str());
+        let closest = ids().find(same_file).or_else(by_path).or_else(|| text::closest(name, ids()));
+        LookupError::Unknown { name: text::clip(name, 200).into_owned(), closest: closest.map(str::to_owned) }
+    }
+
+    fn index(&self, labels: fn(&Rule) -> &[String]) -> Labels {
+        let mut index = Labels::default();
+        for (position, slot) in self.slots.iter().enumerate() {
+            for label in labels(&slot.rule) {
+                let positions = index.entry(text::fold(label)).or_default();
+                if positions.last() != Some(&position) {
+                    positions.push(position);
+                }
+            }
+        }
+        index
+    }
+
+    fn count(&self, index: &Labels, labels: fn(&Rule) -> &[String]) -> Vec<(String, usize)> {
+        let mut counts = BTreeMap::new();
+        for (folded, positions) in index {
+            let mut slots = positions.iter().filter_map(|at| self.slots.get(*at)).filter(|slot| slot.is_listed(false));
+            let spelling = slots.next().and_then(|slot| labels(&slot.rule).iter().find(|l| text::fold(l) == *folded));
+            if let Some(spelling) = spelling {
+                counts.insert(folded, (spelling.clone(), 1 + slots.count()));
+            }
+        }
+        let mut counts: Vec<_> = counts.into_values().collect();
+        counts.sort_by_key(|(_, count)| Reverse(*count));
+        counts
+    }
+}
+
+fn order(rule: &Rule) -> (i64, Reverse<(Source, usize)>, &str) {
+    let depth = rule.origin.folder.split_terminator('/').count();
+    (rule.priority(), Reverse((rule.origin.source, depth)), &rule.origin.uri)
+}
