@@ -1,0 +1,160 @@
+//! A rule's frontmatter keys. Every editor's keys work in every dialect; `lint` says where the editor would differ.
+
+use agentrules_domain::diagnostic::{Code, Report};
+use agentrules_domain::document::{Document, Entry, Value};
+use agentrules_domain::glob::Globs;
+use agentrules_domain::rules::{Activation, Metadata, Origin, Rule};
+use agentrules_domain::text::{self, same_name};
+
+use super::places::{Dialect, OURS, Unscoped};
+
+pub(crate) const SCOPE_KEYS: &[&str] = &["applyTo", "globs", "paths", "fileMatchPattern"];
+/// A slip in one of these changes when a rule applies.
+const ACTIVATION_KEYS: &[&str] = &["alwaysApply", "trigger", "inclusion", "activation", "guard"];
+const OTHER_KEYS: &[&str] = &["description", "category", "tags", "priority", "name", "title"];
+
+const MODES: &[(&str, Activation)] = &[
+    ("always", Activation::Always),
+    ("always_on", Activation::Always),
+    ("glob", Activation::Files),
+    ("fileMatch", Activation::Files),
+    ("files", Activation::Files),
+    ("model_decision", Activation::Request),
+    ("auto", Activation::Request),
+    ("request", Activation::Request),
+    ("manual", Activation::Manual),
+];
+
+pub(super) fn read(document: Document, origin: Origin, dialect: &Dialect, report: &mut Report) -> Rule {
+    let mut keys = Keys { dialect, report, metadata: Metadata::default(), globs: Vec::new(), scope_in_doubt: None };
+    for entry in document.entries.iter().filter(|entry| !entry.value.is_blank()) {
+        keys.read(entry);
+    }
+    let Keys { mut metadata, globs, scope_in_doubt, .. } = keys;
+
+    let (apply_to, invalid) = Globs::parse(globs);
+    for error in invalid {
+        report.error(
+            Code::InvalidGlob,
+            metadata.apply_to_line,
+            format!("{error}; it matches nothing until it is corrected"),
+        );
+    }
+    metadata.apply_to = apply_to;
+    if metadata.mode == Some(Activation::Files) && metadata.apply_to.is_empty() {
+        report.warning(Code::InvalidValue, 1, "the rule is to apply to matching files, but has no globs; add them");
+        metadata.mode = Some(Activation::Manual);
+    }
+    if dialect.unscoped == Unscoped::Mode && metadata.description.is_none() {
+        let mode = origin.path.split('/').find_map(|name| name.strip_prefix("rules-"));
+        metadata.description = mode.map(|mode| format!("For work in Roo's {mode} mode"));
+    }
+    let unscoped = scope_in_doubt.unwrap_or(match dialect.unscoped {
+        Unscoped::Always => Activation::Always,
+        Unscoped::Described if metadata.description.is_some() => Activation::Request,
+        Unscoped::Described | Unscoped::Manual => Activation::Manual,
+        Unscoped::Mode => Activation::Request,
+    });
+    if !origin.path.to_ascii_lowercase().ends_with(dialect.ending) {
+        let message = format!("{} itself reads only files that end in {}; rename it", dialect.editor, dialect.ending);
+        report.info(Code::EditorDiffers, 1, message);
+    }
+    if let Some(line) = report.line_of(Code::RepairedFrontmatter).filter(|_| !dialect.lenient) {
+        report.info(
+            Code::EditorDiffers,
+            line,
+            format!("{} itself may drop frontmatter that is not valid YAML", dialect.editor),
+        );
+    }
+    Rule::new(origin, metadata, unscoped, document.body, document.body_line)
+}
+
+struct Keys<'a> {
+    dialect: &'a Dialect,
+    report: &'a mut Report,
+    metadata: Metadata,
+    globs: Vec<String>,
+    /// What to do in place of the editor's default, when the author meant a scope that we could not use.
+    scope_in_doubt: Option<Activation>,
+}
+
+impl Keys<'_> {
+    fn read(&mut self, entry: &Entry) {
+        let known = || SCOPE_KEYS.iter().chain(ACTIVATION_KEYS).chain(OTHER_KEYS).copied();
+        let value = &entry.value;
+        let trimmed = || value.text().map(|text| text.trim().to_owned());
+        match known().find(|key| entry.is(key)) {
+            Some(key) if SCOPE_KEYS.contains(&key) => self.scope(key, entry),
+            Some("description") => self.metadata.description = trimmed(),
+            Some("category") => {
+                let only = if let [only] = value.items() { only.text().map(|it| it.trim().to_owned()) } else { None };
+                self.metadata.category = self.expect(entry, only, "one name; use tags for several");
+            }
+            Some("tags") => {
+                self.metadata.tags = self.expect(entry, value.comma_list(), "a list of names").unwrap_or_default()
+            }
+            Some("priority") => {
+                self.metadata.priority = self.expect(entry, value.integer(), "a whole number; lower comes first")
+            }
+            Some("alwaysApply") => self.metadata.always_apply = self.expect(entry, value.flag(), "true or false"),
+            Some("trigger" | "inclusion" | "activation") => {
+                let mode = trimmed().and_then(|word| MODES.iter().find(|(name, _)| same_name(name, &word)));
+                let names: Vec<_> = MODES.iter().map(|(name, _)| *name).collect();
+                self.metadata.mode =
+                    self.expect(entry, mode.map(|(_, mode)| *mode), &format!("one of {}", names.join(", ")));
+            }
+            Some(_) => {}
+            None if entry.is("regex") => {
+                self.scope_in_doubt = Some(Activation::Request);
+                self.report.info(
+                    Code::EditorDiffers,
+                    entry.line,
+                    "\"regex\" is not applied: the rule follows its globs, or is offered on request",
+                );
+            }
+            None => self.unknown(entry, text::closest(&entry.key, known())),
+        }
+    }
+
+    fn scope(&mut self, key: &str, entry: &Entry) {
+        self.metadata.apply_to_line = entry.line;
+        let globs = self.expect(entry, entry.value.comma_list(), "a glob or a list of globs").unwrap_or_default();
+        // Cline's way to switch a rule off. Other editors write `globs: []` for no scope.
+        if key == "paths" && entry.value == Value::List(Vec::new()) {
+            self.scope_in_doubt = Some(Activation::Manual);
+        }
+        if *self.dialect != OURS && self.dialect.scope_key != Some(entry.key.as_str()) && !globs.is_empty() {
+            let remedy = self.dialect.scope_key.map(|own| format!("; name it \"{own}\"")).unwrap_or_default();
+            let message = format!("{} itself does not read \"{}\" here{remedy}", self.dialect.editor, entry.key);
+            self.report.info(Code::EditorDiffers, entry.line, message);
+        }
+        self.globs.extend(globs);
+    }
+
+    fn unknown(&mut self, entry: &Entry, closest: Option<&str>) {
+        let key = text::clip(&entry.key, 80);
+        match closest {
+            Some(known) => {
+                if !OTHER_KEYS.contains(&known) {
+                    self.scope_in_doubt = Some(Activation::Manual);
+                }
+                self.report.warning(
+                    Code::UnknownKey,
+                    entry.line,
+                    format!("unknown key \"{key}\"; did you mean \"{known}\"?"),
+                );
+            }
+            None => self.report.info(Code::UnknownKey, entry.line, format!("unknown key \"{key}\" is ignored")),
+        }
+    }
+
+    fn expect<T>(&mut self, entry: &Entry, value: Option<T>, wanted: &str) -> Option<T> {
+        if value.is_none() {
+            self.report.warning(Code::InvalidValue, entry.line, format!("\"{}\" must be {wanted}", entry.key));
+            if !OTHER_KEYS.iter().any(|key| entry.is(key)) {
+                self.scope_in_doubt = Some(Activation::Manual);
+            }
+        }
+        value
+    }
+}

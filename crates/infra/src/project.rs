@@ -1,0 +1,116 @@
+//! Where the project and the home are, and what lies in them.
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use agentrules_domain::rules::{ProjectFiles, ProjectPath};
+use walkdir::WalkDir;
+
+use crate::git::Ignores;
+
+pub const FOLDER: &str = ".agentrules";
+
+/// All three paths are canonical.
+#[derive(Debug, Clone)]
+pub struct Project {
+    pub root: PathBuf,
+    /// agentrules' own home.
+    pub home: PathBuf,
+    /// What `~` stands for.
+    pub user_home: PathBuf,
+}
+
+impl Project {
+    /// The project that `folder` lies in.
+    pub fn around(folder: &Path, home: &Path, user_home: &Path) -> Self {
+        let mut project = Self::at(folder, home, user_home);
+        let has_rules = |folder: &&Path| folder.join(FOLDER).is_dir() && !project.is_home(&folder.join(FOLDER));
+        let repository = project.root.ancestors().find(|folder| folder.join(".git").exists());
+        if let Some(root) = repository.or_else(|| project.root.ancestors().find(has_rules)) {
+            project.root = root.to_owned();
+        }
+        project
+    }
+
+    pub fn at(root: &Path, home: &Path, user_home: &Path) -> Self {
+        Self { root: canonical(root), home: canonical(home), user_home: canonical(user_home) }
+    }
+
+    /// Whether `folder` is the home, which is never a project's `.agentrules`. Nor is the default home.
+    pub fn is_home(&self, folder: &Path) -> bool {
+        folder == self.user_home.join(FOLDER) || canonical(folder) == self.home
+    }
+
+    /// A client that starts us in `/` or in the user's home has given us no project to search.
+    pub fn is_searchable(&self) -> bool {
+        !self.user_home.starts_with(&self.root)
+    }
+
+    /// A path from the settings: `~` is the user's home, and a relative one starts at the root.
+    pub fn resolve(&self, written: &str) -> PathBuf {
+        let written = written.replace('\\', "/");
+        let path = Path::new(&written);
+        normal(&path.strip_prefix("~").map_or_else(|_| self.root.join(path), |rest| self.user_home.join(rest)))
+    }
+
+    /// `path` is absolute or starts at the root, and need not exist. Gives `None` outside the project.
+    pub fn locate(&self, path: &Path) -> Option<ProjectPath> {
+        let path = normal(&self.root.join(path));
+        let inside = |path: &Path| ProjectPath::new(&path.strip_prefix(&self.root).ok()?.to_string_lossy());
+        inside(&path).or_else(|| inside(&canonical(&path)))
+    }
+
+    /// A cloned repository can hold a symlink that would carry a write out of the project.
+    pub fn check_inside(&self, path: &Path) -> io::Result<()> {
+        let message = || format!("{} leads out of the project through a symlink; remove the link", self.display(path));
+        if canonical(path).starts_with(&self.root) { Ok(()) } else { Err(io::Error::other(message())) }
+    }
+
+    /// From the root when inside it, else absolute.
+    pub fn display(&self, path: &Path) -> String {
+        slashed(path.strip_prefix(&self.root).ok().filter(|_| self.root.parent().is_some()).unwrap_or(path))
+    }
+}
+
+impl ProjectFiles for Project {
+    fn list(&self) -> Vec<ProjectPath> {
+        let mut ignores = Ignores::new(&self.root);
+        WalkDir::new(&self.root)
+            .max_depth(if self.is_searchable() { usize::MAX } else { 1 })
+            .into_iter()
+            .filter_entry(|entry| {
+                entry.file_name() != ".git" && !ignores.names(entry.path(), entry.file_type().is_dir())
+            })
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir())
+            .filter_map(|entry| self.locate(entry.path()))
+            .collect()
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.root.join(path).exists()
+    }
+}
+
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Resolves the symlinks in as much of `path` as exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolved = |base: &Path| Some(dunce::canonicalize(base).ok()?.join(path.strip_prefix(base).ok()?));
+    normal(&path.ancestors().find_map(resolved).unwrap_or_else(|| path.clone()))
+}
+
+/// Removes `.` and `..` without looking at the disk.
+fn normal(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}

@@ -1,0 +1,37 @@
+//! Tells, without reading a file, whether it has changed.
+
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    length: u64,
+    inode: u64,
+    /// Since the epoch.
+    modified: Duration,
+    /// Unlike `modified`, no program can set this back.
+    changed: Duration,
+}
+
+impl Stamp {
+    pub(crate) fn of(metadata: &Metadata) -> Self {
+        let modified =
+            metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+        #[cfg(unix)]
+        let (inode, changed) = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.ino(), Duration::new(metadata.ctime().unsigned_abs(), metadata.ctime_nsec() as u32))
+        };
+        #[cfg(not(unix))]
+        let (inode, changed) = (0, modified);
+        Self { length: metadata.len(), inode, modified, changed }
+    }
+
+    /// File times tick coarsely, so a second write within one tick leaves the stamp as it was. Ask before reading.
+    pub(crate) fn is_settled(&self) -> bool {
+        let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2000 } else { 20 });
+        SystemTime::now().duration_since(UNIX_EPOCH).is_ok_and(|now| now.abs_diff(self.changed) > tick)
+    }
+}
