@@ -1,0 +1,112 @@
+//! Wiring: finds the project, resolves the settings, and plugs the adapters into the domain.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use agentrules_domain::diagnostic::{Diagnostic, Severity};
+use agentrules_domain::rules::{Library, Reach, RuleSet};
+use agentrules_infra::frontmatter::GrayMatter;
+use agentrules_infra::project::{FOLDER, Project};
+use agentrules_infra::repository::{FileRepository, Options};
+use agentrules_infra::watch::Watch;
+
+use crate::error::{Error, Result};
+use crate::settings::{self, Resolved, Settings};
+
+/// What the command line says about where to work.
+#[derive(Debug, Clone, Default, clap::Args)]
+pub(crate) struct Location {
+    /// A settings file, read after the home's and the project's
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// The project's root [default: the nearest folder with .git or .agentrules]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) project: Option<PathBuf>,
+}
+
+impl Location {
+    /// The project, for someone who works in `folder`.
+    pub(crate) fn project(&self, folder: &Path) -> Result<Project> {
+        let given_home = env::var_os("AGENTRULES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let user_home = env::home_dir().or_else(|| given_home.clone());
+        let user_home = user_home.ok_or_else(|| Error::new("there is no home folder; set HOME or AGENTRULES_HOME"))?;
+        // A client starts us without a shell, so nothing has expanded `~`.
+        let expand = |path: &Path| path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| user_home.join(rest));
+        let home = given_home.as_deref().map_or_else(|| user_home.join(FOLDER), expand);
+        match self.project.as_deref().map(expand) {
+            Some(root) if root.is_dir() => Ok(Project::at(&root, &home, &user_home)),
+            Some(root) => Err(Error::new(format!("--project {}: no such folder", root.display()))),
+            None => Ok(Project::around(folder, &home, &user_home)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct App {
+    pub(crate) project: Project,
+    pub(crate) settings: Settings,
+    /// The settings files that were read.
+    pub(crate) config_files: Vec<String>,
+    /// What is wrong with the settings.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl App {
+    /// Fails when any layer of the settings is broken.
+    pub(crate) fn open(location: &Location) -> Result<Self> {
+        let folder =
+            env::current_dir().map_err(|error| Error::new(format!("the working directory is unusable: {error}")))?;
+        let app = Self::with_what_loads(location.project(&folder)?, location.config.as_deref())?;
+        let errors: Vec<_> =
+            app.diagnostics.iter().filter(|it| it.severity == Severity::Error).map(ToString::to_string).collect();
+        if errors.is_empty() { Ok(app) } else { Err(Error::new(errors.join("\n"))) }
+    }
+
+    /// Leaves out the layers of the settings that are broken.
+    pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
+        let Resolved { settings, files, diagnostics } = settings::resolve(&project, config)?;
+        Ok(Self { project, settings, config_files: files, diagnostics })
+    }
+
+    /// The errors and warnings of the settings and the rules.
+    pub(crate) fn problems<'a>(&'a self, rules: &'a RuleSet) -> impl Iterator<Item = &'a Diagnostic> {
+        self.diagnostics.iter().chain(rules.problems())
+    }
+
+    pub(crate) fn library(&self, reach: Reach<'_>) -> Library {
+        self.library_on(self.repository(), reach)
+    }
+
+    /// A library that keeps itself current, and whether it does.
+    pub(crate) fn live_library(&self) -> (Arc<Library>, bool) {
+        let watch = self.settings.rules.watch.then(|| Watch::new(&self.project.root)).and_then(|watch| {
+            watch
+                .inspect_err(|error| tracing::warn!("cannot watch for edits: {error}; call reload_rules after one"))
+                .ok()
+        });
+        let Some((watch, tracker)) = watch else { return (Arc::new(self.library(Reach::Everything)), false) };
+        let library = Arc::new(self.library_on(self.repository().tracked_by(tracker), Reach::Everything));
+        watch.keep_current(&library);
+        (library, true)
+    }
+
+    fn library_on(&self, repository: FileRepository, reach: Reach<'_>) -> Library {
+        Library::open(Box::new(repository), self.settings.rules.disable.clone(), reach)
+    }
+
+    fn repository(&self) -> FileRepository {
+        let (project, rules) = (&self.project, &self.settings.rules);
+        let mut directories: Vec<_> = rules.directories.iter().map(|directory| project.resolve(directory)).collect();
+        if directories.contains(&project.home.join("rules")) {
+            directories.push(project.home.join("prompts"));
+        }
+        let options = Options {
+            project: project.clone(),
+            directories,
+            discover: rules.discover,
+            max_file_bytes: rules.max_file_bytes,
+        };
+        FileRepository::new(options, Box::new(GrayMatter))
+    }
+}

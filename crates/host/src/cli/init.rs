@@ -1,0 +1,52 @@
+//! `init`.
+
+use std::collections::BTreeMap;
+
+use agentrules_domain::rules::{Reach, Source};
+use agentrules_domain::text::counted;
+use agentrules_infra::files;
+use agentrules_infra::project::FOLDER;
+use serde_json::json;
+
+use super::Exit;
+use super::output::{self, Output};
+use crate::app::App;
+use crate::error::{Error, Result};
+
+const EXAMPLE: &str = include_str!("example.md");
+
+pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
+    let set = app.library(Reach::Everything).snapshot();
+    output::mention(app.problems(&set));
+    let mut found: BTreeMap<&str, usize> = BTreeMap::new();
+    for path in set.listed().filter(|rule| rule.origin.source == Source::Project).map(|rule| &rule.origin.path) {
+        let holds = |folder: &&String| path.strip_prefix(*folder).is_some_and(|rest| rest.starts_with('/'));
+        *found.entry(set.folders().iter().find(holds).unwrap_or(path)).or_default() += 1;
+    }
+
+    let example = app.project.root.join(FOLDER).join("rules/example.md");
+    let name = app.project.display(&example);
+    let is_new = !found.contains_key(FOLDER) && example.symlink_metadata().is_err();
+    if is_new {
+        app.project.check_inside(&example)?;
+        files::write(&example, EXAMPLE.as_bytes())
+            .map_err(|error| Error::new(format!("cannot write {name}: {error}")))?;
+    }
+
+    if out.wants_json {
+        let found: Vec<_> = found.iter().map(|(path, rules)| json!({ "path": path, "rules": rules })).collect();
+        out.json(&json!({ "created": is_new.then_some(&name).as_slice(), "found": found }))?;
+        return Ok(Exit::Success);
+    }
+    out.line(if is_new {
+        format!("Created {name}.")
+    } else {
+        format!("{FOLDER}/ is already started, and was left as it is.")
+    });
+    if !found.is_empty() {
+        out.line(format!("Found {}, served in place:", counted(found.values().sum(), "existing rule")));
+        out.table(&[], found.iter().map(|(path, count)| vec![format!("  {path}"), count.to_string()]));
+    }
+    out.line("Next: `agentrules list` shows the rules, and `agentrules lint` checks them.");
+    Ok(Exit::Success)
+}

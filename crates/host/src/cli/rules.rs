@@ -1,0 +1,149 @@
+//! `list`, `show` and `lint`.
+
+use std::path::{Path, PathBuf};
+
+use agentrules_domain::diagnostic::Severity;
+use agentrules_domain::rules::{self, Activation, Query, Reach, Rule, RuleSet};
+use agentrules_domain::text::{self, counted};
+use serde_json::json;
+
+use super::Exit;
+use super::output::{self, Output};
+use crate::app::App;
+use crate::error::Result;
+use crate::wire;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct List {
+    /// Only the rules that apply to this file
+    #[arg(long, value_name = "PATH")]
+    file: Vec<PathBuf>,
+    /// Only the rules with this tag
+    #[arg(long, value_delimiter = ',')]
+    tag: Vec<String>,
+    /// Only the rules in this category
+    #[arg(long)]
+    category: Vec<String>,
+    /// Rank the rules by these words
+    #[arg(long, value_name = "WORDS")]
+    query: Option<String>,
+    /// Also the presets that only guard
+    #[arg(long)]
+    guards: bool,
+    /// List the prompts instead
+    #[arg(long, conflicts_with_all = ["file", "tag", "category", "query", "guards"])]
+    prompts: bool,
+}
+
+pub(super) fn list(app: &App, list: List, out: &mut Output) -> Result<Exit> {
+    // A path on the command line starts at the working directory, unless that is outside the project.
+    let start = std::env::current_dir().ok().filter(|folder| app.project.locate(folder).is_some()).unwrap_or_default();
+    let files: Vec<_> = list.file.iter().map(|file| app.project.locate(&Path::join(&start, file))).collect();
+    let inside: Vec<_> = files.iter().flatten().cloned().collect();
+    let set = app.library(if files.is_empty() { Reach::Everything } else { Reach::Towards(&inside) }).snapshot();
+    output::mention(app.problems(&set));
+    if list.prompts {
+        return prompts(&set, out);
+    }
+
+    let query = Query {
+        files,
+        tags: list.tag,
+        categories: list.category,
+        words: list.query,
+        guards: list.guards,
+        ..Query::default()
+    };
+    let found = set.query(&query)?;
+    if out.wants_json {
+        out.json(&json!({ "rules": found.iter().map(|rule| wire::Rule::whole(rule)).collect::<Vec<_>>() }))?;
+    } else if set.listed().next().is_none() && found.is_empty() {
+        out.line("No rules yet. `agentrules init` starts you with an example.");
+    } else if found.is_empty() {
+        out.line("No rule matches.");
+    } else {
+        let row = |rule: &Rule| {
+            let description = text::clip(rule.metadata.description.as_deref().unwrap_or_default(), 80).into_owned();
+            vec![
+                rule.id().to_string(),
+                rule.origin.source.name().into(),
+                text::clip(&applies(rule), 50).into_owned(),
+                description,
+            ]
+        };
+        out.table(&["ID", "SOURCE", "APPLIES", "DESCRIPTION"], found.iter().map(|rule| row(rule)));
+    }
+    Ok(Exit::Success)
+}
+
+fn prompts(set: &RuleSet, out: &mut Output) -> Result<Exit> {
+    if out.wants_json {
+        out.json(
+            &json!({ "prompts": set.prompts().iter().map(|prompt| wire::Prompt::from(&**prompt)).collect::<Vec<_>>() }),
+        )?;
+    } else if set.prompts().is_empty() {
+        out.line("No prompts yet. Each Markdown file in .agentrules/prompts/ is one.");
+    } else {
+        let rows = set.prompts().iter().map(|prompt| {
+            let arguments: Vec<_> = prompt.arguments.iter().map(|argument| argument.name.as_str()).collect();
+            let description = text::clip(prompt.description.as_deref().unwrap_or_default(), 80).into_owned();
+            vec![prompt.name.clone(), arguments.join(", "), prompt.path.clone(), description]
+        });
+        out.table(&["NAME", "ARGUMENTS", "PATH", "DESCRIPTION"], rows);
+    }
+    Ok(Exit::Success)
+}
+
+fn applies(rule: &Rule) -> String {
+    let when = match rule.activation {
+        Activation::Files => rule.metadata.apply_to.written().join(", "),
+        Activation::Request => "on request".into(),
+        other => other.name().into(),
+    };
+    if rule.origin.folder.is_empty() { when } else { format!("in {}/: {when}", rule.origin.folder) }
+}
+
+pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
+    let set = app.library(Reach::Everything).snapshot();
+    let rule = set.find(id).inspect_err(|_| output::mention(app.problems(&set)))?;
+    output::mention(app.diagnostics.iter().chain(set.problems().filter(|problem| problem.path == rule.origin.path)));
+    if out.wants_json {
+        out.json(&wire::Rule::whole(rule))?;
+        return Ok(Exit::Success);
+    }
+    let fields = [
+        ("id", rule.id().to_string()),
+        ("uri", rule.origin.uri.clone()),
+        ("path", rule.origin.path.clone()),
+        ("applies", applies(rule)),
+        ("description", rule.metadata.description.clone().unwrap_or_default()),
+        ("category", rule.metadata.category.clone().unwrap_or_default()),
+        ("tags", rule.metadata.tags.join(", ")),
+        ("priority", rule.priority().to_string()),
+    ];
+    out.table(
+        &[],
+        fields.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| vec![name.into(), value]),
+    );
+    out.line(format!("\n{}", rule.body));
+    Ok(Exit::Success)
+}
+
+pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
+    let set = app.library(Reach::Everything).snapshot();
+    let diagnostics = [app.diagnostics.clone(), rules::lint(&set, &app.project)].concat();
+    let count = |severity: Severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    if out.wants_json {
+        out.json(&json!({ "diagnostics": diagnostics.iter().map(wire::Diagnostic::from).collect::<Vec<_>>() }))?;
+    } else {
+        diagnostics.iter().for_each(|diagnostic| out.diagnostic(diagnostic));
+        out.line(format!(
+            "{}: {}, {}",
+            counted(set.listed().count(), "rule"),
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        ));
+    }
+    Ok(Exit::findings_if(errors + warnings > 0))
+}

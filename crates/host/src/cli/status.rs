@@ -1,0 +1,39 @@
+//! `status`.
+
+use std::collections::BTreeMap;
+
+use agentrules_domain::rules::Reach;
+
+use super::Exit;
+use super::output::Output;
+use crate::app::App;
+use crate::error::Result;
+use crate::wire::Status;
+
+pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
+    let rules = app.library(Reach::Everything).snapshot();
+    let status = Status::of(app, &rules, true);
+    if out.wants_json {
+        out.json(&status)?;
+        return Ok(Exit::Success);
+    }
+    let list = |items: &[String]| if items.is_empty() { "none".into() } else { items.join(", ") };
+    let counts = |counts: &BTreeMap<&str, usize>| {
+        list(&counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>())
+    };
+    let fields = [
+        ("project", status.project),
+        ("home", status.home),
+        ("settings", list(&status.config_files)),
+        ("folders", list(&status.folders)),
+        ("rules", status.rules.to_string()),
+        ("  by source", counts(&status.by_source)),
+        ("  by activation", counts(&status.by_activation)),
+        ("prompts", status.prompts.to_string()),
+    ];
+    let features =
+        status.features.iter().map(|it| (it.name, format!("{}: {}", if it.on { "on" } else { "off" }, it.detail)));
+    out.table(&[], fields.into_iter().chain(features).map(|(name, value)| vec![name.into(), value]));
+    app.problems(&rules).for_each(|problem| out.diagnostic(problem));
+    Ok(Exit::Success)
+}

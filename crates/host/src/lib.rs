@@ -1,0 +1,15 @@
+//! Write a rule once, as Markdown with frontmatter, and every coding agent gets it when it applies.
+
+mod app;
+mod cli;
+mod error;
+mod logging;
+mod mcp;
+mod settings;
+mod wire;
+
+/// The binary's entry point, and no part of the library's API.
+#[doc(hidden)]
+pub fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,0 +1,5 @@
+//! The `agentrules` binary.
+
+fn main() -> std::process::ExitCode {
+    agentrules::main()
+}

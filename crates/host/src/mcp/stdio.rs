@@ -1,0 +1,113 @@
+//! Serves on stdin and stdout, until the input ends and every request has its answer.
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal};
+use std::sync::Mutex;
+
+use agentrules_domain::diagnostic::Diagnostic;
+use agentrules_domain::rules::RuleSet;
+use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::service::ServerInitializeError;
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{RoleServer, ServiceExt};
+use tokio::io::AsyncReadExt;
+use tokio::sync::watch;
+
+use super::{Server, State};
+use crate::app::App;
+use crate::error::Result;
+
+pub(crate) fn serve_stdio(app: App) -> Result<()> {
+    let (library, watching) = app.live_library();
+    app.diagnostics.iter().for_each(log);
+    let rules = library.snapshot().listed().count();
+    tracing::info!("serving {} of {}", agentrules_domain::text::counted(rules, "rule"), app.project.root.display());
+    if io::stdin().is_terminal() {
+        tracing::info!(
+            "waiting for an MCP client on stdin; Ctrl-D ends this, and `agentrules --help` lists the commands"
+        );
+    }
+    let told = Mutex::new(Vec::new());
+    library.observe(move |rules| told.lock().into_iter().for_each(|mut told| log_new_problems(rules, &mut told)));
+
+    let server = Server::new(State { app, library, watching });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(async {
+        let (input, output) = rmcp::transport::io::stdio_pipes();
+        // A last line counts even without its newline.
+        let inner = AsyncRwTransport::new_server(input.chain(b"\n".as_slice()), output);
+        let transport = Draining { inner, pending: watch::Sender::default(), closing: server.changes.closing.clone() };
+        match server.serve(transport).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    });
+    // A read of stdin cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    result
+}
+
+fn log(problem: &Diagnostic) {
+    tracing::warn!("{problem}");
+}
+
+fn log_new_problems(rules: &RuleSet, told: &mut Vec<Diagnostic>) {
+    rules.problems().filter(|problem| told.binary_search(problem).is_err()).for_each(log);
+    *told = rules.problems().cloned().collect();
+}
+
+/// Holds the end of input back until every request is answered. `rmcp` alone gives them five seconds.
+struct Draining<T> {
+    inner: T,
+    pending: watch::Sender<HashSet<RequestId>>,
+    closing: watch::Sender<bool>,
+}
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Draining<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = std::result::Result<(), T::Error>> + Send + 'static {
+        let answered = match &message {
+            JsonRpcMessage::Response(response) => Some(response.id.clone()),
+            JsonRpcMessage::Error(error) => error.id.clone(),
+            _ => None,
+        };
+        let (sending, pending) = (self.inner.send(message), self.pending.clone());
+        async move {
+            let result = sending.await;
+            pending.send_if_modified(|pending| answered.is_some_and(|id| pending.remove(&id)));
+            result
+        }
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        while !*self.closing.borrow() {
+            let Some(message) = self.inner.receive().await else { break };
+            match &message {
+                JsonRpcMessage::Request(request) => self.pending.send_modify(|ids| _ = ids.insert(request.id.clone())),
+                JsonRpcMessage::Notification(sent) => {
+                    if let ClientNotification::CancelledNotification(cancelled) = &sent.notification
+                        && let Some(id) = &cancelled.params.request_id
+                    {
+                        self.pending.send_modify(|ids| _ = ids.remove(id));
+                    }
+                }
+                // We send no requests, and a stray answer before the first request would end the server.
+                _ => continue,
+            }
+            return Some(message);
+        }
+        self.closing.send_replace(true);
+        self.pending.subscribe().wait_for(HashSet::is_empty).await.ok();
+        None
+    }
+
+    async fn close(&mut self) -> std::result::Result<(), T::Error> {
+        self.inner.close().await
+    }
+}

@@ -1,0 +1,88 @@
+//! A tool is a function from typed arguments to a typed result. Its schemas come from those types.
+
+mod rules;
+mod schema;
+
+use std::sync::Arc;
+
+use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::State;
+use crate::error::{Error, Result};
+
+/// The tools of the sets that are switched on.
+pub(super) fn of(toolsets: &[String]) -> Vec<Tool> {
+    let sets = [("rules", rules::tools())];
+    sets.into_iter().filter(|(name, _)| toolsets.iter().any(|on| on == name)).flat_map(|(_, tools)| tools).collect()
+}
+
+type Run = dyn Fn(&State, Value) -> Result<Value> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct Tool {
+    pub(super) name: &'static str,
+    description: &'static str,
+    annotations: ToolAnnotations,
+    schemas: fn() -> (JsonObject, JsonObject),
+    run: Arc<Run>,
+}
+
+impl Tool {
+    /// A tool that changes nothing of the user's. Some clients run no other kind unasked.
+    fn new<I, O>(name: &'static str, description: &'static str, run: fn(&State, I) -> Result<O>) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        let run = move |state: &State, arguments: Value| {
+            let input = serde_path_to_error::deserialize(arguments)
+                .map_err(|error| Error::new(format!("wrong arguments: {error}")))?;
+            Ok(serde_json::to_value(run(state, input)?)?)
+        };
+        let annotations = ToolAnnotations::new().read_only(true).destructive(false).idempotent(true).open_world(false);
+        Self {
+            name,
+            description,
+            annotations,
+            schemas: || (schema::input::<I>(), schema::output::<O>()),
+            run: Arc::new(run),
+        }
+    }
+
+    pub(super) fn describe(&self) -> model::Tool {
+        let (input, output) = (self.schemas)();
+        model::Tool::new(self.name, self.description, input)
+            .with_raw_output_schema(Arc::new(output))
+            .annotate(self.annotations.clone())
+    }
+
+    pub(super) fn call(&self, state: &State, mut arguments: JsonObject) -> CallToolResult {
+        // Models write null for an argument that they leave out.
+        arguments.retain(|_, value| !value.is_null());
+        match (self.run)(state, Value::Object(arguments)) {
+            Ok(result) => CallToolResult::structured(result),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct NoArguments {}
+
+/// Takes one string for a list of one, as models often write it.
+fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a list of strings")]
+    enum Strings {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Strings::deserialize(deserializer)? {
+        Strings::One(one) => vec![one],
+        Strings::Many(many) => many,
+    })
+}

@@ -1,0 +1,142 @@
+//! The `rules` toolset.
+
+use std::path::Path;
+
+use agentrules_domain::glob::Globs;
+use agentrules_domain::rules::{Page, Query, Reach, within_budget};
+use agentrules_domain::text;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{NoArguments, State, Tool, strings};
+use crate::error::{Error, Result};
+use crate::mcp::offset;
+use crate::wire::{Counted, Diagnostic, Rule};
+
+const DEFAULT_LIMIT: usize = 20;
+const DEFAULT_MAX_CHARS: usize = 24_000;
+/// For each list of values in a query.
+const MAX_VALUES: usize = 1000;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "query_rules",
+            "Get the project's rules. Call it before you create or edit files, with their paths in `files`, or with \
+             `query` when you start on a topic. Different filters all hold; within one, any value will do.",
+            query_rules,
+        ),
+        Tool::new(
+            "list_categories",
+            "List the rules' categories. Use it to choose `categories` for query_rules.",
+            |state, NoArguments {}| {
+                Ok(Categories {
+                    categories: state.library.snapshot().categories().into_iter().map(Counted::from).collect(),
+                })
+            },
+        ),
+        Tool::new(
+            "list_tags",
+            "List the rules' tags. Use it to choose `tags` for query_rules.",
+            |state, NoArguments {}| {
+                Ok(Tags { tags: state.library.snapshot().tags().into_iter().map(Counted::from).collect() })
+            },
+        ),
+        Tool::new(
+            "reload_rules",
+            "Search the project for rules again. Use it after adding a nested rules folder; edits load by themselves.",
+            reload_rules,
+        ),
+        Tool::new(
+            "status",
+            "Show what is loaded and what is wrong. Use it when a rule seems to be missing.",
+            |state, NoArguments {}| Ok(state.status()),
+        ),
+    ]
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+struct QueryArguments {
+    /// Rules that apply to these paths, which need not exist yet
+    #[serde(deserialize_with = "strings")]
+    files: Vec<String>,
+    /// Words to rank by
+    query: Option<String>,
+    #[serde(deserialize_with = "strings")]
+    tags: Vec<String>,
+    #[serde(deserialize_with = "strings")]
+    categories: Vec<String>,
+    /// Rules whose globs could match a file that these match
+    #[serde(deserialize_with = "strings")]
+    apply_to_globs: Vec<String>,
+    /// Ids or URIs
+    #[serde(deserialize_with = "strings")]
+    ids: Vec<String>,
+    /// Also list presets that only guard
+    guards: bool,
+    /// Default 20
+    #[schemars(range(min = 1))]
+    limit: Option<usize>,
+    cursor: Option<String>,
+    /// Budget for bodies, default 24000. Past it a rule has bodyOmitted; fetch it with ids
+    max_chars: Option<usize>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    rules: Vec<Rule>,
+    total: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next_cursor: Option<String>,
+}
+
+fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
+    let QueryArguments { files, query: words, tags, categories, apply_to_globs, ids, guards, limit, cursor, max_chars } =
+        arguments;
+    if limit == Some(0) {
+        return Err(Error::new("limit must be at least 1"));
+    }
+    if [&files, &tags, &categories, &apply_to_globs, &ids].iter().any(|values| values.len() > MAX_VALUES) {
+        return Err(Error::new(format!("a filter takes at most {MAX_VALUES} values; split the query")));
+    }
+    let max_chars = max_chars.unwrap_or(if ids.is_empty() { DEFAULT_MAX_CHARS } else { usize::MAX });
+    let globs = Globs::parse_strictly(
+        apply_to_globs.iter().flat_map(|list| text::split_commas(list)).map(str::to_owned).collect(),
+    )?;
+    let files: Vec<_> = files.iter().map(|file| state.app.project.locate(Path::new(file))).collect();
+
+    let rules = state.library.covering(files.iter().flatten().cloned());
+    let found = rules.query(&Query { tags, categories, globs, files, words, ids, guards })?;
+    let page = Page::of(found, offset(cursor.as_deref()).map_err(Error::new)?, limit.unwrap_or(DEFAULT_LIMIT));
+    Ok(Found {
+        rules: within_budget(page.rules, max_chars).map(|(rule, fits)| Rule::new(rule, fits)).collect(),
+        total: page.total,
+        next_cursor: page.next.map(|next| next.to_string()),
+    })
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Categories {
+    categories: Vec<Counted>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Tags {
+    tags: Vec<Counted>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reloaded {
+    rules: usize,
+    diagnostics: Vec<Diagnostic>,
+}
+
+fn reload_rules(state: &State, _: NoArguments) -> Result<Reloaded> {
+    let rules = state.library.reload(Reach::Everything);
+    Ok(Reloaded {
+        rules: rules.listed().count(),
+        diagnostics: state.app.problems(&rules).map(Diagnostic::from).collect(),
+    })
+}

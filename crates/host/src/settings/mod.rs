@@ -1,0 +1,74 @@
+//! The settings, resolved once. Later wins: defaults, the home, the project, `--config`, the environment.
+
+mod keys;
+mod layer;
+
+use std::path::Path;
+
+use agentrules_domain::diagnostic::Diagnostic;
+use agentrules_infra::project::{FOLDER, Project, canonical};
+use layer::Layer;
+use serde::Deserialize;
+
+use crate::error::Result;
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Settings {
+    pub(crate) rules: Rules,
+    pub(crate) logging: Logging,
+    pub(crate) server: Server,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Rules {
+    pub(crate) directories: Vec<String>,
+    pub(crate) discover: bool,
+    pub(crate) max_file_bytes: u64,
+    pub(crate) watch: bool,
+    pub(crate) disable: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Logging {
+    /// In `tracing`'s spelling.
+    pub(crate) level: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Server {
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) toolsets: Vec<String>,
+}
+
+pub(crate) struct Resolved {
+    pub(crate) settings: Settings,
+    pub(crate) files: Vec<String>,
+    /// A layer with an error among these was left out.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+pub(crate) fn resolve(project: &Project, given: Option<&Path>) -> Result<Resolved> {
+    let given =
+        given.map(|file| file.strip_prefix("~").map_or_else(|_| canonical(file), |rest| project.user_home.join(rest)));
+    let mut layers = vec![Layer::defaults(project)];
+    layers.extend(Layer::in_folder(&project.home, project));
+    let own_folder = project.root.join(FOLDER);
+    if !project.is_home(&own_folder)
+        && let Some(own) = Layer::in_folder(&own_folder, project).filter(|own| own.file != given)
+    {
+        let own = own.distrusted(&layers, project);
+        layers.push(own);
+    }
+    layers.extend(given.map(|file| Layer::given(&file, project)));
+    layers.push(Layer::environment());
+
+    let files = layers.iter().filter_map(|layer| layer.file.as_deref()).map(|file| project.display(file)).collect();
+    let diagnostics = layers.iter().flat_map(|layer| layer.diagnostics.clone()).collect();
+    let settings = layers
+        .into_iter()
+        .fold(config::Config::builder(), |builder, layer| builder.add_source(layer))
+        .build()?
+        .try_deserialize()?;
+    Ok(Resolved { settings, files, diagnostics })
+}

@@ -1,0 +1,7 @@
+//! The JSON that commands and tools give. Scripts rely on these names, so they are only ever added to.
+
+mod rules;
+mod status;
+
+pub(crate) use rules::{Counted, Diagnostic, Prompt, Rule};
+pub(crate) use status::Status;
