@@ -1,0 +1,148 @@
+//! The rules server: start, queries, reload and memory, and how each grows with the number of rules.
+
+use std::fs;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::Effort;
+use crate::client::Client;
+use crate::report::{Row, Table, median_ms};
+use crate::sandbox::{Run, Sandbox};
+use crate::synthetic::Generator;
+
+const RULES_SEED: u64 = 1;
+const QUERIES_SEED: u64 = 2;
+const MOST_GROWTH: f64 = 12.0;
+const FIRST_SEARCH: &str = "First query by words (one sample)";
+
+type Query = (&'static str, fn(&mut Generator) -> Value);
+
+const QUERIES: [Query; 3] = [
+    ("Query by file", |random| json!({"files": [random.file()]})),
+    ("Query by tag", |random| json!({"tags": [random.tag()]})),
+    ("Query by words", |random| json!({"query": random.phrase(3)})),
+];
+
+struct Plan {
+    sizes: &'static [usize],
+    starts: usize,
+    queries: usize,
+    edits: usize,
+}
+
+pub(crate) fn measure(effort: Effort) -> Table {
+    let plan = match effort {
+        Effort::Smoke => Plan { sizes: &[10, 100], starts: 1, queries: 11, edits: 1 },
+        Effort::Full => Plan { sizes: &[100, 1_000, 10_000], starts: 15, queries: 501, edits: 11 },
+    };
+    let by_size: Vec<_> = plan.sizes.iter().map(|&size| measure_size(size, &plan)).collect();
+    let growth: Vec<_> = by_size.windows(2).flat_map(|pair| growth(&pair[0], &pair[1])).collect();
+    let method = format!(
+        "Medians (starts: {}, queries of each kind: {}, edits: {}) on seeded rules of 2 KB in a warm file cache. \
+         A start runs from the spawn to the answer to a first query by file. A query runs from the request's first \
+         byte to the answer's last, with the default limit. An edit runs from the write, through the notification, \
+         to a read of the new text. Memory is taken after the queries and edits.",
+        plan.starts, plan.queries, plan.edits,
+    );
+    Table { rows: by_size.into_iter().flatten().chain(growth).collect(), method }
+}
+
+fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
+    let sandbox = Sandbox::new();
+    let paths = Generator::new(RULES_SEED).write_rules(&sandbox, size);
+    let mut random = Generator::new(QUERIES_SEED);
+    let row = |measure: &str, figure, unit, target, baseline| Row {
+        measure: measure.to_owned(),
+        rules: size.to_string(),
+        figure,
+        unit,
+        target,
+        baseline,
+    };
+    let at_a_thousand = |target| (size == 1_000).then_some(target);
+
+    let reading = median_ms(plan.starts, |_| read_all(&sandbox, &paths));
+    let starting = median_ms(plan.starts, |_| start(&sandbox, &random.file()));
+    let baseline = Some(("reading the files", reading));
+    let mut rows = vec![row("Start to first answer", starting, "ms", at_a_thousand(50.0), baseline)];
+
+    let mut client = Client::open(&sandbox);
+    assert_eq!(client.call("status", json!({})).0["rules"], size, "not every rule loaded");
+    // An index that is built on first use would otherwise hide behind the medians.
+    let first_search = median_ms(1, |_| client.call("query_rules", json!({"query": random.phrase(3)})).1);
+    rows.push(row(FIRST_SEARCH, first_search, "ms", None, None));
+
+    let ping = median_ms(plan.queries, |_| client.request("ping", json!({})).1);
+    for (name, arguments) in QUERIES {
+        let mut found = 0;
+        let time = median_ms(plan.queries, |_| {
+            let (result, time) = client.call("query_rules", arguments(&mut random));
+            found += result["total"].as_u64().unwrap();
+            time
+        });
+        assert!(found > 0, "{name} never found a rule");
+        let target = at_a_thousand(1.0).or((size == 10_000).then_some(5.0));
+        rows.push(row(name, time, "ms", target, Some(("ping", ping))));
+    }
+
+    let editing = median_ms(plan.edits, |n| edit(&sandbox, &mut client, &paths[n * size / plan.edits]));
+    rows.push(row("Edit visible", editing, "ms", Some(200.0), None));
+    rows.push(row("Resident memory", resident_mb(&sandbox, &client), "MB", at_a_thousand(30.0), None));
+    rows
+}
+
+/// Each time at ten times the rules, as a multiple of the time before.
+fn growth(smaller: &[Row], larger: &[Row]) -> Vec<Row> {
+    let medians = smaller.iter().zip(larger).filter(|(row, _)| row.unit == "ms" && row.measure != FIRST_SEARCH);
+    let compare = |(smaller, larger): (&Row, &Row)| Row {
+        measure: format!("{}, growth", smaller.measure),
+        rules: format!("{} to {}", smaller.rules, larger.rules),
+        figure: larger.figure / smaller.figure,
+        unit: "×",
+        target: Some(MOST_GROWTH),
+        baseline: None,
+    };
+    medians.map(compare).collect()
+}
+
+fn read_all(sandbox: &Sandbox, paths: &[String]) -> Duration {
+    let began = Instant::now();
+    for path in paths {
+        black_box(fs::read(sandbox.path(path)).unwrap());
+    }
+    began.elapsed()
+}
+
+/// Ends at a query, since the opening alone could be answered before any rule is loaded.
+fn start(sandbox: &Sandbox, file: &str) -> Duration {
+    let began = Instant::now();
+    let mut client = Client::open(sandbox);
+    let opening = began.elapsed();
+    opening + client.call("query_rules", json!({"files": [file]})).1
+}
+
+fn edit(sandbox: &Sandbox, client: &mut Client, path: &str) -> Duration {
+    const ADDED: &str = "This line is new.";
+    let resource = json!({"uri": format!("rules://project/{path}")});
+    client.request("resources/subscribe", resource.clone());
+    let text = sandbox.read(path) + ADDED;
+    let began = Instant::now();
+    sandbox.write(path, text);
+    loop {
+        client.wait_for("notifications/resources/updated");
+        let (read, _) = client.request("resources/read", resource.clone());
+        if read["contents"][0]["text"].as_str().unwrap().ends_with(ADDED) {
+            return began.elapsed();
+        }
+    }
+}
+
+fn resident_mb(sandbox: &Sandbox, client: &Client) -> f64 {
+    let kibibytes = match fs::read_to_string(format!("/proc/{}/status", client.server_id())) {
+        Ok(status) => status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().replace("kB", ""),
+        Err(_) => Run::of(sandbox.program("ps").args(["-o", "rss=", "-p", &client.server_id().to_string()]), "").stdout,
+    };
+    kibibytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+}

@@ -1,0 +1,27 @@
+//! End-to-end tests: each builds a project in a sandbox and drives the built binary.
+
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::unwrap_used,
+    reason = "a panic is how a test fails"
+)]
+
+mod bad_files;
+mod commands;
+mod dialects;
+mod discovery;
+mod harness;
+mod identity;
+mod lint;
+mod prompts;
+mod protocol;
+mod query;
+mod reload;
+mod saved_files;
+mod sdk;
+mod settings;
+#[cfg(unix)]
+mod symlinks;
+mod tools;
