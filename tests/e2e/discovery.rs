@@ -131,3 +131,15 @@ fn the_project_flag_names_the_root() {
     let sandbox = Sandbox::with(&[("AGENTS.md", "Here."), ("~/other/GEMINI.md", "There.")]);
     assert_eq!(sandbox.paths(&["--project", "../other"]), ["GEMINI.md"]);
 }
+
+#[test]
+fn what_only_looks_like_a_rule_is_left_alone() {
+    let mut sandbox = Sandbox::with(&[
+        ("docs/agents.md", "A page"),
+        ("~/.claude/plans/p.md", "A plan"),
+        ("~/.claude/rules/r.md", "A rule"),
+    ]);
+    sandbox.env("AGENTRULES_RULES_DIRECTORIES", "~/.claude");
+    let listed = sandbox.json(&["list"]);
+    assert_eq!(listed["rules"].as_array().unwrap().iter().map(|rule| &rule["body"]).collect::<Vec<_>>(), ["A rule"]);
+}

@@ -58,9 +58,10 @@ impl App {
         let folder =
             env::current_dir().map_err(|error| Error::new(format!("the working directory is unusable: {error}")))?;
         let app = Self::with_what_loads(location.project(&folder)?, location.config.as_deref())?;
-        let errors: Vec<_> =
-            app.diagnostics.iter().filter(|it| it.severity == Severity::Error).map(ToString::to_string).collect();
-        if errors.is_empty() { Ok(app) } else { Err(Error::new(errors.join("\n"))) }
+        if app.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err(Error::new(app.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")));
+        }
+        Ok(app)
     }
 
     /// Leaves out the layers of the settings that are broken.

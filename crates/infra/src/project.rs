@@ -60,6 +60,13 @@ impl Project {
         inside(&path).or_else(|| inside(&canonical(&path)))
     }
 
+    /// As `locate`, for a path as an agent writes it: also with `~`, or as a `file:` URI.
+    pub fn locate_written(&self, written: &str) -> Option<ProjectPath> {
+        let decoded =
+            written.strip_prefix("file://").map(|path| percent_encoding::percent_decode_str(path).decode_utf8_lossy());
+        self.locate(&self.resolve(decoded.as_deref().unwrap_or(written)))
+    }
+
     /// A cloned repository can hold a symlink that would carry a write out of the project.
     pub fn check_inside(&self, path: &Path) -> io::Result<()> {
         let message = || format!("{} leads out of the project through a symlink; remove the link", self.display(path));

@@ -112,6 +112,11 @@ impl Globs {
         })
     }
 
+    /// For each pattern that includes files: texts that any path which matches it must contain.
+    pub fn literals(&self) -> impl Iterator<Item = impl Iterator<Item = &str>> {
+        self.including().flat_map(Glob::texts).map(shape::literals)
+    }
+
     fn including(&self) -> impl Iterator<Item = &Glob> {
         self.valid.iter().filter(|glob| !glob.excludes)
     }

@@ -7,7 +7,7 @@ pub(super) fn patterns(glob: &str) -> Result<Vec<String>, String> {
         return Err("it is empty".into());
     }
     let mut patterns = Vec::new();
-    for alternative in expand_braces(forward_slashes(glob))? {
+    for alternative in expand_braces(plain_braces(forward_slashes(glob)))? {
         let pattern = anchor(&alternative);
         // `app/[id]/page.tsx` names a folder in several web frameworks, and is also a character class.
         if pattern.contains('[') && !pattern.contains('\\') {
@@ -25,6 +25,16 @@ fn forward_slashes(glob: &str) -> String {
         .zip(following)
         .map(|(this, next)| if this == '\\' && !"[]{}()!, ".contains(next) { '/' } else { this })
         .collect()
+}
+
+/// `@(ts|tsx)`, from minimatch, is `{ts,tsx}`.
+fn plain_braces(mut glob: String) -> String {
+    while let Some((head, rest)) = glob.split_once("@(")
+        && let Some((choices, tail)) = rest.split_once(')')
+    {
+        glob = format!("{head}{{{}}}{tail}", choices.replace('|', ","));
+    }
+    glob
 }
 
 fn expand_braces(glob: String) -> Result<Vec<String>, String> {
@@ -104,10 +114,20 @@ pub(super) fn literal_verdict(pattern: &str, path: &str) -> Option<bool> {
     if !path.ends_with(tail.trim_start_matches('/')) {
         return Some(false);
     }
-    // The commonest shapes: `dir/**`, and `dir/**/*.ext` with or without the folder.
-    if (head.is_empty() || head.ends_with('/')) && !tail.contains('/') && (middle == "**/*" || rest == "**") {
-        return Some(path.len() >= head.len() + tail.len());
+    // The commonest shapes: `dir/**`, `dir/**/*.ext`, `dir/**/name` and `dir/*.ext`, with or without the folder.
+    if (head.is_empty() || head.ends_with('/')) && path.len() >= head.len() + tail.len() {
+        let below = path.split_at(head.len()).1;
+        match middle {
+            "**" => return Some(below.ends_with(tail)),
+            "**/*" if !tail.contains('/') => return Some(true),
+            "*" if !tail.contains('/') => return Some(!below.contains('/')),
+            _ => {}
+        }
     }
-    let literals = middle.split(['[', '\\']).next()?.split(['*', '?']);
-    literals.map(|literal| literal.trim_matches('/')).any(|literal| !path.contains(literal)).then_some(false)
+    literals(middle).any(|literal| !path.contains(literal)).then_some(false)
+}
+
+pub(super) fn literals(pattern: &str) -> impl Iterator<Item = &str> {
+    let plain = pattern.split(['[', '\\']).next().unwrap_or_default();
+    plain.split(['*', '?']).map(|literal| literal.trim_start_matches('/'))
 }

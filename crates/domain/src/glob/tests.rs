@@ -21,6 +21,7 @@ fn globs_match_what_their_authors_mean() {
         ("src\\**\\*.ts", "src/a/b.ts", true),
         ("a{,.min}.js", "a.js", true),
         ("{src,lib}/**/*.{c,h}", "lib/x/y.h", true),
+        ("**/*.@(ts|tsx)", "a.tsx", true),
         ("*.{ts, tsx}", "a.tsx", true),
         ("**/*.js, !**/dist/**", "a/dist/b.js", false),
         ("!*.md", "a.rs", true),

@@ -41,12 +41,21 @@ pub fn lint(rules: &RuleSet, project: &dyn ProjectFiles) -> Vec<Diagnostic> {
         if rule.origin.source == Source::Project && rule.activation == Activation::Files {
             globs.check(rule, &mut report);
         }
-        links(rule, project, &mut report);
-        if let Some(description) = &rule.metadata.description {
-            hidden_characters(&description.replace('\n', " "), 1, &mut report);
-        }
-        hidden_characters(&rule.body, rule.body_line, &mut report);
+        let Rule { origin, body, body_line, .. } = &**rule;
+        links(body, *body_line, &[&origin.path, &format!("./{}/.", origin.folder)], project, &mut report);
         diagnostics.extend(report.finish());
+    }
+    for prompt in rules.prompts() {
+        let mut report = Report::new(&prompt.path);
+        if prompt.body.is_empty() {
+            report.warning(Code::EmptyBody, 1, "the prompt has no text; write it, or delete the file");
+        }
+        links(&prompt.body, prompt.body_line, &[&prompt.path, "./."], project, &mut report);
+        diagnostics.extend(report.finish());
+    }
+    for name in rules.disabled_in_vain() {
+        let message = format!("disables nothing: {}", rules.unknown(name));
+        diagnostics.push(Diagnostic::new(Severity::Warning, Code::InvalidValue, "rules.disable", 1, message));
     }
     diagnostics.extend(always_size(rules));
     diagnostics.sort();
@@ -94,10 +103,10 @@ impl<'a> GlobCheck<'a> {
     }
 }
 
-fn links(rule: &Rule, project: &dyn ProjectFiles, report: &mut Report) {
-    let beside = rule.origin.path.rsplit_once('/').map_or(".", |(folder, _)| folder);
-    let line_ends: Vec<_> = memchr::memchr_iter(b'\n', rule.body.as_bytes()).collect();
-    for (event, place) in Parser::new(&rule.body).into_offset_iter() {
+/// Authors start a link beside their own file, or in the folder that it covers: `beside` holds a path in each.
+fn links(body: &str, body_line: u32, beside: &[&str], project: &dyn ProjectFiles, report: &mut Report) {
+    let line_ends: Vec<_> = memchr::memchr_iter(b'\n', body.as_bytes()).collect();
+    for (event, place) in Parser::new(body).into_offset_iter() {
         let Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) = event else {
             continue;
         };
@@ -105,12 +114,9 @@ fn links(rule: &Rule, project: &dyn ProjectFiles, report: &mut Report) {
         if target.is_empty() || target.contains(':') || target.starts_with("//") || link_type == LinkType::Email {
             continue;
         }
-        // Authors start a link at the rule's own file, or at the folder that it covers.
-        if ![beside, &format!("./{}", rule.origin.folder)]
-            .iter()
-            .any(|from| project.exists(&format!("{from}/{target}")))
-        {
-            let line = rule.body_line + line_ends.partition_point(|end| *end < place.start) as u32;
+        let mut folders = beside.iter().map(|path| path.rsplit_once('/').map_or(".", |(folder, _)| folder));
+        if !folders.any(|folder| project.exists(&format!("{folder}/{target}"))) {
+            let line = body_line + line_ends.partition_point(|end| *end < place.start) as u32;
             report.warning(
                 Code::BrokenLink,
                 line,
@@ -120,8 +126,14 @@ fn links(rule: &Rule, project: &dyn ProjectFiles, report: &mut Report) {
     }
 }
 
-fn hidden_characters(text: &str, first_line: u32, report: &mut Report) {
-    for (line, content) in (first_line..).zip(text.lines()) {
+/// Runs when a file is loaded, on all of its text: a user should hear of these without asking.
+pub fn report_hidden_characters(text: &str, report: &mut Report) {
+    let is_plain =
+        |text: &str| text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if is_plain(text) {
+        return;
+    }
+    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !is_plain(content)) {
         // Between ASCII letters, a joiner or a direction mark serves no script and no emoji.
         let is_joiner = |letter: char| matches!(letter, '\u{200C}'..='\u{200F}');
         let plain = || content.chars().all(|letter| letter.is_ascii() || is_joiner(letter));

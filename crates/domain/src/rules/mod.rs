@@ -1,5 +1,6 @@
 //! Rules and prompts: what they are, which of them apply, and how they are kept current.
 
+mod file_index;
 mod library;
 mod lint;
 mod path;
@@ -10,7 +11,7 @@ mod search;
 mod set;
 
 pub use library::{Change, Library, Loaded, Reach, RuleRepository};
-pub use lint::{ProjectFiles, lint};
+pub use lint::{ProjectFiles, lint, report_hidden_characters};
 pub use path::ProjectPath;
 pub use prompt::{MissingArgument, Prompt, PromptArgument};
 pub use query::{Page, Query, within_budget};

@@ -14,6 +14,7 @@ pub struct Prompt {
     pub description: Option<String>,
     pub arguments: Vec<PromptArgument>,
     pub body: String,
+    pub body_line: u32,
     /// The bytes of the body that stand for an argument, in order, with its name.
     pub placeholders: Vec<(Range<usize>, String)>,
 }

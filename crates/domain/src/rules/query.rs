@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::set::Labels;
 use super::{LookupError, ProjectPath, Rule, RuleSet};
 use crate::glob::Globs;
 use crate::text;
@@ -62,11 +61,16 @@ impl RuleSet {
         chosen.sort_unstable();
         chosen.dedup();
 
-        if !query.tags.is_empty() {
-            self.keep_labelled(&mut chosen, self.tag_index(), &query.tags);
+        for (index, labels) in [(Self::tag_index as fn(_) -> _, &query.tags), (Self::category_index, &query.categories)]
+        {
+            if !labels.is_empty() {
+                let labelled = labels.iter().filter_map(|label| index(self).get(&text::fold(label))).flatten();
+                self.keep(&mut chosen, labelled.copied());
+            }
         }
-        if !query.categories.is_empty() {
-            self.keep_labelled(&mut chosen, self.category_index(), &query.categories);
+        if !query.files.is_empty() {
+            let paths = query.files.iter().map(|file| file.as_ref().map_or("", ProjectPath::as_str));
+            self.keep(&mut chosen, paths.flat_map(|path| self.file_index().candidates(path)));
         }
         let scores =
             query.words.as_deref().filter(|words| !words.trim().is_empty()).map(|w| self.word_index().scores(w));
@@ -87,12 +91,12 @@ impl RuleSet {
         Ok(found.into_iter().map(|(_, rule)| rule).collect())
     }
 
-    fn keep_labelled(&self, chosen: &mut Vec<usize>, index: &Labels, labels: &[String]) {
-        let mut labelled = vec![false; self.slots.len()];
-        for position in labels.iter().filter_map(|label| index.get(&text::fold(label))).flatten() {
-            labelled.get_mut(*position).into_iter().for_each(|flag| *flag = true);
+    fn keep(&self, chosen: &mut Vec<usize>, positions: impl Iterator<Item = usize>) {
+        let mut kept = vec![false; self.slots.len()];
+        for position in positions {
+            kept.get_mut(position).into_iter().for_each(|flag| *flag = true);
         }
-        chosen.retain(|position| labelled.get(*position) == Some(&true));
+        chosen.retain(|position| kept.get(*position) == Some(&true));
     }
 }
 
@@ -127,6 +131,19 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded())]
+
+        #[test]
+        fn the_file_index_finds_what_a_linear_scan_finds(
+            written in prop::collection::vec(("(|src|lib)", r"(\*\*/|src/|\{src,lib\}/|)(\*|main|m\?in|\[mn\]ain)\.(rs|ts)"), 0..12),
+            file in r"(src/|lib/){0,2}(main|app)\.(rs|ts)",
+        ) {
+            let rules: Vec<Rule> = (0..).zip(&written)
+                .map(|(number, (folder, glob))| rule(Source::Project, folder, &format!("r{number}"), &[glob], glob))
+                .collect();
+            let file = ProjectPath::new(&file).unwrap();
+            let expected = rules.iter().filter(|rule| rule.applies_to(&file)).count();
+            prop_assert_eq!(bodies(&set(rules), &Query { files: vec![Some(file)], ..Query::default() }).len(), expected);
+        }
 
         #[test]
         fn the_indexes_find_what_a_linear_scan_finds(

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
+use super::file_index::FileIndex;
 use super::search::WordIndex;
 use super::{Activation, Loaded, ProjectPath, Prompt, Rule, RuleId, Source};
 use crate::diagnostic::{Diagnostic, Severity};
@@ -55,6 +56,9 @@ pub struct RuleSet {
     by_tag: OnceLock<Labels>,
     by_category: OnceLock<Labels>,
     words: OnceLock<WordIndex>,
+    files: OnceLock<FileIndex>,
+    /// The entries of `rules.disable` that name no rule.
+    disabled_in_vain: Vec<String>,
     prompts: Vec<Arc<Prompt>>,
     diagnostics: Vec<Diagnostic>,
     folders: Vec<String>,
@@ -64,7 +68,10 @@ impl RuleSet {
     /// `disabled` holds ids and URIs.
     pub fn new(loaded: Loaded, disabled: &[String]) -> Self {
         let Loaded { mut rules, prompts, mut diagnostics, folders } = loaded;
-        rules.retain(|rule| !disabled.iter().any(|name| name == rule.id().as_str() || *name == rule.origin.uri));
+        let names = |name: &String, rule: &Rule| name == rule.id().as_str() || *name == rule.origin.uri;
+        let disabled_in_vain =
+            disabled.iter().filter(|name| !rules.iter().any(|rule| names(name, rule))).cloned().collect();
+        rules.retain(|rule| !disabled.iter().any(|name| names(name, rule)));
         rules.sort_unstable_by(|left, right| order(left).cmp(&order(right)));
         diagnostics.sort();
 
@@ -84,7 +91,15 @@ impl RuleSet {
             }
         };
         let slots = rules.iter().map(slot).collect();
-        Self { slots, by_id, prompts: Prompt::with_unique_names(prompts), diagnostics, folders, ..Self::default() }
+        Self {
+            slots,
+            by_id,
+            prompts: Prompt::with_unique_names(prompts),
+            diagnostics,
+            folders,
+            disabled_in_vain,
+            ..Self::default()
+        }
     }
 
     /// Every rule, replaced ones included.
@@ -162,6 +177,14 @@ impl RuleSet {
         self.by_category.get_or_init(|| self.index(|rule| rule.metadata.category.as_slice()))
     }
 
+    pub(super) fn disabled_in_vain(&self) -> &[String] {
+        &self.disabled_in_vain
+    }
+
+    pub(super) fn file_index(&self) -> &FileIndex {
+        self.files.get_or_init(|| FileIndex::new(self.all()))
+    }
+
     pub(super) fn word_index(&self) -> &WordIndex {
         self.words.get_or_init(|| WordIndex::new(self.all()))
     }
@@ -176,7 +199,7 @@ impl RuleSet {
         index.get(&decoded(uri)).copied()
     }
 
-    fn unknown(&self, name: &str) -> LookupError {
+    pub(super) fn unknown(&self, name: &str) -> LookupError {
         let ids = || self.all().map(|rule| rule.id().as_str());
         let same_file = |id: &&str| id.rsplit('/').next() == Some(name);
         let by_path = || self.all().find(|rule| rule.origin.path == name).map(|rule| rule.id().as_str());

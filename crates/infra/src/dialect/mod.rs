@@ -1,5 +1,6 @@
 //! Editors' files, and how each becomes the one `Rule` or `Prompt`. Adding an editor is adding rows to `places.rs`.
 
+mod keys;
 mod placement;
 mod places;
 mod prompt;
@@ -9,10 +10,10 @@ use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Report, Severity};
 use agentrules_domain::document::FrontmatterParser;
-use agentrules_domain::rules::{Prompt, Rule};
+use agentrules_domain::rules::{Prompt, Rule, report_hidden_characters};
+pub(crate) use keys::Key;
 pub(crate) use placement::{Kind, Placement};
 pub(crate) use places::{Step, extension, is_candidate, is_place_name, step};
-pub(crate) use rule::SCOPE_KEYS;
 use serde::{Deserialize, Serialize};
 
 /// What one file holds.
@@ -32,6 +33,7 @@ impl Parsed {
 pub(crate) fn parse(text: &str, placement: Placement, parser: &dyn FrontmatterParser) -> Parsed {
     let Placement { origin, kind } = placement;
     let (mut report, mut parsed) = (Report::new(&origin.path), Parsed::default());
+    report_hidden_characters(text, &mut report);
     match kind {
         Kind::Rule(dialect) => {
             let document = parser.parse(text, &mut report);

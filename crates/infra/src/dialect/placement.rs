@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use agentrules_domain::rules::{Origin, RuleId, Source};
 use agentrules_domain::text;
 
-use super::places::{self, Dialect, Holds, OURS};
+use super::places::{self, Dialect, Holds, OURS, Step};
 use crate::project::{Project, slashed};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,7 +30,7 @@ impl Placement {
         let inside = file.starts_with(&project.root) && (project.is_searchable() || directory.is_none());
         let path = project.display(file);
 
-        let (source, uri_path, (folder, id, kind)) = if let Some(in_home) = in_home.map(slashed) {
+        let (source, uri_path, Identity { folder, id, kind }) = if let Some(in_home) = in_home.map(slashed) {
             (Source::User, in_listed.unwrap_or_else(|| in_home.clone()), ours(&[], &names(&in_home))?)
         } else if inside {
             let in_listed = in_listed.filter(|_| directory != Some(&project.root));
@@ -46,14 +46,18 @@ impl Placement {
     }
 }
 
-/// The folder that a file covers, its id, and its kind.
-type Found = (String, String, Kind);
+struct Identity {
+    /// The folder that the file covers.
+    folder: String,
+    id: String,
+    kind: Kind,
+}
 
 fn names(path: &str) -> Vec<&str> {
     path.split('/').collect()
 }
 
-fn in_project(names: &[&str], in_listed: Option<&str>) -> Option<Found> {
+fn in_project(names: &[&str], in_listed: Option<&str>) -> Option<Identity> {
     // In a listed directory, `rules.md` is one rule among others, and not Continue's rule about that folder.
     let is_listed_rule = |holds: &Holds| {
         matches!(holds, Holds::Rule(_))
@@ -61,24 +65,38 @@ fn in_project(names: &[&str], in_listed: Option<&str>) -> Option<Found> {
             && names.last().is_some_and(|it| it.eq_ignore_ascii_case("rules.md"))
     };
     let Some((start, length, holds)) = places::find(names, false).filter(|(_, _, holds)| !is_listed_rule(holds)) else {
-        return ours(&[], &in_listed.map_or_else(|| names.to_vec(), self::names));
+        return listed(names, &in_listed.map_or_else(|| names.to_vec(), self::names));
     };
     let (folder, within) = (names.get(..start)?, names.get(start + length..)?);
+    // Below the root, `agents.md` in lower case is a page of some manual.
+    let is_page = |name: &&str| ["agents.md", "claude.md", "gemini.md"].contains(name);
+    if start > 0 && length == 1 && in_listed.is_none() && names.last().is_some_and(is_page) {
+        return None;
+    }
     if holds == Holds::Ours { ours(folder, within) } else { editors(holds, folder, names, within) }
 }
 
-fn outside(all: &[&str], own: &[&str]) -> Option<Found> {
+fn outside(all: &[&str], own: &[&str]) -> Option<Identity> {
     // A place counts only if the listed directory is that place, or holds it.
     let near = all.get(all.len().saturating_sub(own.len() + 2)..)?;
     match places::find(near, true) {
         Some((start, length, holds @ (Holds::Rules(_) | Holds::Prompts))) => {
             editors(holds, &[], own, near.get(start + length..)?)
         }
-        _ => ours(&[], own),
+        Some(_) => ours(&[], own),
+        None => listed(all, own),
     }
 }
 
-fn ours(folder: &[&str], within: &[&str]) -> Option<Found> {
+/// A file of a listed directory that is in no editor's place. If that directory is an editor's own, as `~/.claude` is,
+/// the file is a skill, a plan or some other thing that is not a rule.
+fn listed(all: &[&str], own: &[&str]) -> Option<Identity> {
+    let folders = all.get(all.len().saturating_sub(own.len() + 1)..all.len().saturating_sub(1))?;
+    let is_editors = |name: &&str| *name != ".github" && places::step(&[name]) == Some(Step::OnTheWay);
+    if folders.iter().any(is_editors) { None } else { ours(&[], own) }
+}
+
+fn ours(folder: &[&str], within: &[&str]) -> Option<Identity> {
     let is = |name: &str, wanted: &str| name.eq_ignore_ascii_case(wanted);
     let within = match within {
         [first, rest @ ..] if is(first, "rules") && !rest.is_empty() => rest,
@@ -93,7 +111,7 @@ fn ours(folder: &[&str], within: &[&str]) -> Option<Found> {
 }
 
 /// `named` gives the id, and `within` is the path inside the place.
-fn editors(holds: Holds, folder: &[&str], named: &[&str], within: &[&str]) -> Option<Found> {
+fn editors(holds: Holds, folder: &[&str], named: &[&str], within: &[&str]) -> Option<Identity> {
     let name = named.last()?;
     let extension = places::extension(name).unwrap_or_default();
     let is_markdown = matches!(extension.as_str(), "md" | "mdc" | "markdown");
@@ -109,7 +127,7 @@ fn editors(holds: Holds, folder: &[&str], named: &[&str], within: &[&str]) -> Op
         }
         _ => return None,
     };
-    Some((folder.join("/"), without_extension(named), kind))
+    Some(Identity { folder: folder.join("/"), id: without_extension(named), kind })
 }
 
 fn without_extension(names: &[&str]) -> String {

@@ -18,18 +18,20 @@ pub(super) fn read(
     report: &mut Report,
 ) -> Option<Prompt> {
     let is_toml = path.to_ascii_lowercase().ends_with(".toml");
-    let Document { entries, body, .. } = if is_toml { toml(text, report)? } else { parser.parse(text, report)? };
+    let Document { entries, body, body_line } =
+        if is_toml { toml(text, report)? } else { parser.parse(text, report)? };
     let keys = Value::Map(entries);
     let text_of = |key: &str| keys.get(key).filter(|value| !value.is_blank())?.text().map(|it| it.trim().to_owned());
 
     let mut arguments: Vec<_> = keys.get("arguments").map(declared).unwrap_or_default();
     arguments.truncate(MAX_ARGUMENTS);
     let hint = text_of("argument-hint").or_else(|| Some(keys.get("argument-hint")?.comma_list()?.join(" ")));
+    let has_code = body.contains("```");
     let mut placeholders: Vec<(Range<usize>, String)> = Vec::new();
     for (start, _) in body.match_indices(['$', '{']) {
         let free = placeholders.last().is_none_or(|(last, _)| last.end <= start);
         let Some((length, name, hint)) =
-            placeholder(body.split_at(start).1, &arguments, hint.as_deref()).filter(|_| free)
+            placeholder(body.split_at(start).1, &arguments, hint.as_deref(), has_code).filter(|_| free)
         else {
             continue;
         };
@@ -48,7 +50,7 @@ pub(super) fn read(
     if arguments.is_empty() && hint.is_some() {
         arguments.push(PromptArgument { name: ALL.into(), description: hint, required: false });
     }
-    Some(Prompt { name, path, description: text_of("description"), arguments, body, placeholders })
+    Some(Prompt { name, path, description: text_of("description"), arguments, body, body_line, placeholders })
 }
 
 fn declared(value: &Value) -> Vec<PromptArgument> {
@@ -71,6 +73,7 @@ fn placeholder<'a>(
     text: &'a str,
     known: &[PromptArgument],
     hint: Option<&'a str>,
+    has_code: bool,
 ) -> Option<(usize, String, Option<&'a str>)> {
     let between = |open: &str, close: &str| {
         let rest = text.strip_prefix(open)?;
@@ -87,8 +90,11 @@ fn placeholder<'a>(
         return (name == ALL || is_known(name)).then(|| (length, name.to_owned(), hint));
     }
     let name = text.strip_prefix('$')?.split(|letter: char| !letter.is_alphanumeric() && letter != '_').next()?;
-    // `$1` is an argument only in a prompt that says it takes some; elsewhere it is part of a script or a price.
-    let positional = hint.is_some() && matches!(name.as_bytes(), [b'1'..=b'9']);
+    // In a code block, `$1` belongs to the script, unless the prompt says that it takes arguments.
+    let is_amount = || {
+        text.get(2..).and_then(|rest| rest.strip_prefix(['.', ','])).is_some_and(|it| it.starts_with(char::is_numeric))
+    };
+    let positional = matches!(name.as_bytes(), [b'1'..=b'9']) && (hint.is_some() || !has_code) && !is_amount();
     match name {
         "ARGUMENTS" => Some((1 + name.len(), ALL.to_owned(), hint)),
         _ => (positional || is_known(name)).then(|| (1 + name.len(), name.to_owned(), hint)),

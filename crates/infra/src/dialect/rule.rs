@@ -6,12 +6,8 @@ use agentrules_domain::glob::Globs;
 use agentrules_domain::rules::{Activation, Metadata, Origin, Rule};
 use agentrules_domain::text::{self, same_name};
 
+use super::Key;
 use super::places::{Dialect, OURS, Unscoped};
-
-pub(crate) const SCOPE_KEYS: &[&str] = &["applyTo", "globs", "paths", "fileMatchPattern"];
-/// A slip in one of these changes when a rule applies.
-const ACTIVATION_KEYS: &[&str] = &["alwaysApply", "trigger", "inclusion", "activation", "guard"];
-const OTHER_KEYS: &[&str] = &["description", "category", "tags", "priority", "name", "title"];
 
 const MODES: &[(&str, Activation)] = &[
     ("always", Activation::Always),
@@ -80,31 +76,30 @@ struct Keys<'a> {
 
 impl Keys<'_> {
     fn read(&mut self, entry: &Entry) {
-        let known = || SCOPE_KEYS.iter().chain(ACTIVATION_KEYS).chain(OTHER_KEYS).copied();
         let value = &entry.value;
         let trimmed = || value.text().map(|text| text.trim().to_owned());
-        match known().find(|key| entry.is(key)) {
-            Some(key) if SCOPE_KEYS.contains(&key) => self.scope(key, entry),
-            Some("description") => self.metadata.description = trimmed(),
-            Some("category") => {
+        match Key::named(&entry.key) {
+            Some(Key::Scope) => self.scope(entry),
+            Some(Key::Description) => self.metadata.description = trimmed(),
+            Some(Key::Category) => {
                 let only = if let [only] = value.items() { only.text().map(|it| it.trim().to_owned()) } else { None };
                 self.metadata.category = self.expect(entry, only, "one name; use tags for several");
             }
-            Some("tags") => {
+            Some(Key::Tags) => {
                 self.metadata.tags = self.expect(entry, value.comma_list(), "a list of names").unwrap_or_default()
             }
-            Some("priority") => {
+            Some(Key::Priority) => {
                 self.metadata.priority = self.expect(entry, value.integer(), "a whole number; lower comes first")
             }
-            Some("alwaysApply") => self.metadata.always_apply = self.expect(entry, value.flag(), "true or false"),
-            Some("trigger" | "inclusion" | "activation") => {
+            Some(Key::AlwaysApply) => self.metadata.always_apply = self.expect(entry, value.flag(), "true or false"),
+            Some(Key::Mode) => {
                 let mode = trimmed().and_then(|word| MODES.iter().find(|(name, _)| same_name(name, &word)));
                 let names: Vec<_> = MODES.iter().map(|(name, _)| *name).collect();
                 self.metadata.mode =
                     self.expect(entry, mode.map(|(_, mode)| *mode), &format!("one of {}", names.join(", ")));
             }
-            Some(_) => {}
-            None if entry.is("regex") => {
+            Some(Key::Guard | Key::Arguments | Key::Title) => {}
+            Some(Key::Regex) => {
                 self.scope_in_doubt = Some(Activation::Request);
                 self.report.info(
                     Code::EditorDiffers,
@@ -112,15 +107,15 @@ impl Keys<'_> {
                     "\"regex\" is not applied: the rule follows its globs, or is offered on request",
                 );
             }
-            None => self.unknown(entry, text::closest(&entry.key, known())),
+            None => self.unknown(entry),
         }
     }
 
-    fn scope(&mut self, key: &str, entry: &Entry) {
+    fn scope(&mut self, entry: &Entry) {
         self.metadata.apply_to_line = entry.line;
         let globs = self.expect(entry, entry.value.comma_list(), "a glob or a list of globs").unwrap_or_default();
         // Cline's way to switch a rule off. Other editors write `globs: []` for no scope.
-        if key == "paths" && entry.value == Value::List(Vec::new()) {
+        if entry.is("paths") && entry.value == Value::List(Vec::new()) {
             self.scope_in_doubt = Some(Activation::Manual);
         }
         if *self.dialect != OURS && self.dialect.scope_key != Some(entry.key.as_str()) && !globs.is_empty() {
@@ -128,14 +123,16 @@ impl Keys<'_> {
             let message = format!("{} itself does not read \"{}\" here{remedy}", self.dialect.editor, entry.key);
             self.report.info(Code::EditorDiffers, entry.line, message);
         }
-        self.globs.extend(globs);
+        self.globs.extend(globs.iter().flat_map(|item| separate(item)).map(str::to_owned));
     }
 
-    fn unknown(&mut self, entry: &Entry, closest: Option<&str>) {
+    fn unknown(&mut self, entry: &Entry) {
         let key = text::clip(&entry.key, 80);
-        match closest {
+        let nested_scope =
+            entry.value.entries().into_iter().flatten().any(|it| Key::named(&it.key) == Some(Key::Scope));
+        match Key::closest(&entry.key).or(nested_scope.then_some("applyTo")) {
             Some(known) => {
-                if !OTHER_KEYS.contains(&known) {
+                if Key::named(known).is_some_and(Key::activates) {
                     self.scope_in_doubt = Some(Activation::Manual);
                 }
                 self.report.warning(
@@ -151,10 +148,37 @@ impl Keys<'_> {
     fn expect<T>(&mut self, entry: &Entry, value: Option<T>, wanted: &str) -> Option<T> {
         if value.is_none() {
             self.report.warning(Code::InvalidValue, entry.line, format!("\"{}\" must be {wanted}", entry.key));
-            if !OTHER_KEYS.iter().any(|key| entry.is(key)) {
+            if Key::named(&entry.key).is_some_and(Key::activates) {
                 self.scope_in_doubt = Some(Activation::Manual);
             }
         }
         value
+    }
+}
+
+/// People also separate globs with `;` or spaces, and paste a JSON list or curly quotes into a string.
+fn separate(item: &str) -> Vec<&str> {
+    let is_spaced = item.split_whitespace().all(|part| part.contains('*')) && !item.contains('{');
+    let parts: Vec<_> = match item.strip_prefix("[\"").and_then(|list| list.strip_suffix(']')) {
+        Some(list) => text::split_commas(list).collect(),
+        None => item.split(|letter| letter == ';' || (is_spaced && letter == ' ')).collect(),
+    };
+    parts
+        .into_iter()
+        .map(|part| part.trim_matches([' ', '"', '“', '”', '‘', '’']))
+        .filter(|it| !it.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn globs_are_separated_as_people_write_them() {
+        for written in ["*.ts *.tsx", "*.ts;*.tsx", "[\"*.ts\", \"*.tsx\"]", "“*.ts” “*.tsx”"] {
+            assert_eq!(separate(written), ["*.ts", "*.tsx"], "{written}");
+        }
+        assert_eq!(separate("My Docs/**"), ["My Docs/**"]);
     }
 }

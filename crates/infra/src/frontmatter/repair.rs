@@ -2,13 +2,11 @@
 
 use agentrules_domain::diagnostic::{Code, Report};
 use agentrules_domain::document::{Entry, Value};
-use agentrules_domain::text::{same_name, split_commas};
+use agentrules_domain::text::split_commas;
 
-use crate::dialect::SCOPE_KEYS;
+use super::lines::{Block, blocks, is_comment, split_key};
+use crate::dialect::Key;
 use crate::yaml::{self, YamlError};
-
-/// Keys whose values have structure, which cannot be guessed from their text.
-const STRUCTURED_KEYS: &[&str] = &["guard", "arguments"];
 
 pub(super) fn entries(text: &str, first_line: u32, report: &mut Report) -> Option<Vec<Entry>> {
     match yaml::parse(text, first_line) {
@@ -23,71 +21,13 @@ pub(super) fn entries(text: &str, first_line: u32, report: &mut Report) -> Optio
     blocks(text, first_line, report)?.iter().map(|block| block.read(report)).collect()
 }
 
-pub(super) fn is_comment(line: &str) -> bool {
-    line.trim().is_empty() || line.trim_start().starts_with('#')
-}
-
-pub(super) fn starts_entry(line: &str) -> bool {
-    split_key(line).is_some() || line.starts_with('{')
-}
-
-pub(super) fn has_scope(text: &str) -> bool {
-    text.lines().filter_map(split_key).any(|(key, _)| is_scope(key) || same_name(key, "guard"))
-}
-
-fn is_scope(key: &str) -> bool {
-    SCOPE_KEYS.iter().any(|name| same_name(key, name))
-}
-
 /// `globs: {a,b}` and `description: [draft]` are valid YAML, but not the YAML that their authors meant.
 fn is_as_meant(entry: &Entry) -> bool {
-    if is_scope(&entry.key) {
-        entry.value.comma_list().is_some()
-    } else {
-        !entry.is("description") || !matches!(entry.value, Value::List(_) | Value::Map(_))
+    match Key::named(&entry.key) {
+        Some(Key::Scope) => entry.value.comma_list().is_some(),
+        Some(Key::Description) => !matches!(entry.value, Value::List(_) | Value::Map(_)),
+        _ => true,
     }
-}
-
-fn split_key(line: &str) -> Option<(&str, &str)> {
-    let (key, value) = line.split_once(':')?;
-    let key = key.trim().trim_matches(['"', '\'']);
-    let is_name = key.starts_with(char::is_alphabetic) && key.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
-    (is_name && !value.starts_with("//")).then(|| (key, value.trim()))
-}
-
-/// One key, and the lines up to the next.
-struct Block<'a> {
-    key: &'a str,
-    line: u32,
-    head: &'a str,
-    rest: Vec<&'a str>,
-}
-
-fn blocks<'a>(text: &'a str, first_line: u32, report: &mut Report) -> Option<Vec<Block<'a>>> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut blocks, mut margin) = (Vec::<Block<'_>>::new(), usize::MAX);
-    for (line, content) in (first_line..).zip(text.lines()) {
-        let outermost = indent(content) <= margin;
-        // A key that follows a finished one-line value is a key, however it is indented.
-        let follows_value =
-            blocks.last().is_some_and(|it| !it.head.is_empty() && !it.head.starts_with(['|', '>', '{', '[']));
-        let opens = |key: &str| outermost || (follows_value && (is_scope(key) || same_name(key, "alwaysApply")));
-        if let Some((key, head)) = split_key(content).filter(|(key, _)| opens(key)) {
-            margin = margin.min(indent(content));
-            blocks.push(Block { key, line, head, rest: Vec::new() });
-            continue;
-        }
-        let after_gap = blocks.last().is_none_or(|block| block.rest.last().is_some_and(|last| is_comment(last)));
-        let continues_list = content.trim_start().starts_with('-') && !follows_value && !blocks.is_empty();
-        let stray_scope = content.split([' ', '=']).next().is_some_and(is_scope);
-        if outermost && !is_comment(content) && (stray_scope || (after_gap && !continues_list)) {
-            let message = "this line of the frontmatter is not `key: value`; correct it, or close the frontmatter with --- above it";
-            report.error(Code::BrokenFrontmatter, line, message);
-            return None;
-        }
-        blocks.last_mut().into_iter().for_each(|block| block.rest.push(content));
-    }
-    Some(blocks)
 }
 
 impl Block<'_> {
@@ -97,7 +37,9 @@ impl Block<'_> {
             Ok(None) => None,
             Err(error) => Some(error),
         };
-        let value = if STRUCTURED_KEYS.iter().any(|key| same_name(self.key, key)) {
+        let key = Key::named(self.key);
+        // A value with structure cannot be guessed from its text.
+        let value = if matches!(key, Some(Key::Guard | Key::Arguments)) {
             match self.as_yaml(quote_value) {
                 Ok(Some(entry)) => entry.value,
                 _ => {
@@ -111,7 +53,7 @@ impl Block<'_> {
                     return None;
                 }
             }
-        } else if is_scope(self.key) || self.head.starts_with('[') && !same_name(self.key, "description") {
+        } else if matches!(key, Some(Key::Scope | Key::Tags)) {
             Value::List(self.items().into_iter().map(Value::Text).collect())
         } else {
             let lines: Vec<_> = self.lines().map(str::trim).collect();
@@ -146,7 +88,9 @@ impl Block<'_> {
     fn items(&self) -> Vec<String> {
         let uncommented = self.lines().map(|line| line.split(" #").next().unwrap_or_default().trim());
         let text = uncommented.map(|line| line.strip_prefix("- ").unwrap_or(line)).collect::<Vec<_>>().join("\n");
-        let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(&text);
+        let is_flow =
+            text.starts_with('[') && text.ends_with(']') && split_commas(&text.replace('\n', " ")).count() == 1;
+        let list = text.get(1..text.len().saturating_sub(1)).filter(|_| is_flow).unwrap_or(&text);
         split_commas(list).map(|item| item.trim_matches(['"', '\'', '`', ' ']).to_owned()).collect()
     }
 }

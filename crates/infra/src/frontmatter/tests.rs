@@ -27,6 +27,8 @@ fn scopes_are_read_as_their_authors_meant() {
         ("globs: !dist/**", &["!dist/**"]),
         ("paths:\n  - **/*.ts\n\n  # not these\n  - !dist/**", &["**/*.ts", "!dist/**"]),
         ("paths:\n\t- a/**\n\t- b/**", &["a/**", "b/**"]),
+        ("globs: [Mm]akefile, *.[ch]", &["[Mm]akefile", "*.[ch]"]),
+        ("tags:\n  - @angular\n  - web", &["@angular", "web"]),
         ("globs:", &[]),
     ] {
         assert_eq!(only_value(written).comma_list().unwrap(), expected, "{written}");
@@ -74,5 +76,23 @@ fn a_scope_that_cannot_be_read_breaks_the_file() {
             (None, Code::BrokenFrontmatter, line),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn any_key_may_come_first() {
+    for first in ["Last updated: 2024", "$schema: x", "apply to: src/**"] {
+        assert_eq!(
+            parse(&format!("---\n{first}\ninclusion: manual\n---\nBody")).0.unwrap().entries.len(),
+            2,
+            "{first}"
+        );
+    }
+}
+
+#[test]
+fn misplaced_frontmatter_is_pointed_out() {
+    for text in ["# Title\n---\nglobs: *.ts\n---\nBody", "----\nglobs: *.ts\n----\nBody", "globs: *.ts\n---\nBody"] {
+        assert_eq!(parse(text).1[0].code, Code::BrokenFrontmatter, "{text}");
     }
 }

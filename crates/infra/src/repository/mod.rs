@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
 use agentrules_domain::document::FrontmatterParser;
-use agentrules_domain::rules::{Loaded, Reach, RuleRepository, Source};
+use agentrules_domain::rules::{Activation, Loaded, Reach, RuleRepository, Source};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scan::{Found, Scan};
@@ -106,6 +106,9 @@ impl FileRepository {
         let last_good = self.files.get(&found.path).filter(|known| known.was_good && parsed.is_broken());
         if let Some(Known { parsed: before, .. }) = last_good {
             (parsed.rules, parsed.prompt) = (before.rules.clone(), before.prompt.clone());
+            for error in parsed.diagnostics.iter_mut().filter(|it| it.severity == Severity::Error) {
+                error.message += " (this server keeps the file's last good version)";
+            }
         }
         Known { stamp, was_good: last_good.is_some() || !parsed.is_broken(), parsed }
     }
@@ -138,15 +141,22 @@ impl FileRepository {
     fn gather(&self, scan: &Scan) -> Loaded {
         let mut loaded =
             Loaded { diagnostics: scan.diagnostics.clone(), folders: scan.places.clone(), ..Loaded::default() };
-        let has_links = scan.found.iter().any(|found| found.target.is_some());
-        let (mut served, mut user_uris) = (FxHashSet::default(), FxHashSet::default());
-        for found in &scan.found {
-            let Some(Known { parsed, .. }) = self.files.get(&found.path) else { continue };
-            // A file that is reached twice yields its rule once for each folder that it covers.
-            let folder = parsed.rules.first().map(|rule| rule.origin.folder.as_str());
-            if has_links && *parsed != Parsed::default() && !served.insert((found.real(), folder)) {
-                continue;
-            }
+        let mut user_uris = FxHashSet::default();
+        let mut files: Vec<_> =
+            scan.found.iter().filter_map(|it| Some((it, &self.files.get(&it.path)?.parsed))).collect();
+        if scan.found.iter().any(|found| found.target.is_some()) {
+            // A file that is reached twice yields its rule once for each folder that it covers, in the reading of the
+            // editor that loads it unasked.
+            files.sort_by_key(|(_, parsed)| {
+                parsed.rules.iter().all(|it| matches!(it.activation, Activation::Request | Activation::Manual))
+            });
+            let mut served = FxHashSet::default();
+            files.retain(|(found, parsed)| {
+                let folder = parsed.rules.first().map(|rule| rule.origin.folder.as_str());
+                **parsed != Parsed::default() && served.insert((found.real(), folder))
+            });
+        }
+        for (_, parsed) in files {
             for rule in &parsed.rules {
                 let mut rule = Arc::clone(rule);
                 // Two listed directories may hold files of one name.

@@ -1,7 +1,5 @@
 //! The `rules` toolset.
 
-use std::path::Path;
-
 use agentrules_domain::glob::Globs;
 use agentrules_domain::rules::{Page, Query, Reach, within_budget};
 use agentrules_domain::text;
@@ -90,6 +88,8 @@ struct Found {
     total: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_cursor: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
 }
 
 fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
@@ -105,7 +105,11 @@ fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
     let globs = Globs::parse_strictly(
         apply_to_globs.iter().flat_map(|list| text::split_commas(list)).map(str::to_owned).collect(),
     )?;
-    let files: Vec<_> = files.iter().map(|file| state.app.project.locate(Path::new(file))).collect();
+    let files: Vec<_> = files.iter().map(|file| state.app.project.locate_written(file)).collect();
+    let root = state.app.project.root.display();
+    let note = files
+        .contains(&None)
+        .then(|| format!("A path lies outside the project at {root}, so no scoped rule applies to it."));
 
     let rules = state.library.covering(files.iter().flatten().cloned());
     let found = rules.query(&Query { tags, categories, globs, files, words, ids, guards })?;
@@ -114,6 +118,7 @@ fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
         rules: within_budget(page.rules, max_chars).map(|(rule, fits)| Rule::new(rule, fits)).collect(),
         total: page.total,
         next_cursor: page.next.map(|next| next.to_string()),
+        note,
     })
 }
 

@@ -1,0 +1,70 @@
+//! The frontmatter keys of all editors, and ours.
+
+use agentrules_domain::text::{self, same_name};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Key {
+    Scope,
+    AlwaysApply,
+    /// An activation, named outright.
+    Mode,
+    /// Continue's scope by a file's content.
+    Regex,
+    Guard,
+    Description,
+    Category,
+    Tags,
+    Priority,
+    /// A prompt's.
+    Arguments,
+    /// Known, and of no use to us.
+    Title,
+}
+
+const KEYS: &[(&str, Key)] = &[
+    ("applyTo", Key::Scope),
+    ("globs", Key::Scope),
+    ("paths", Key::Scope),
+    ("fileMatchPattern", Key::Scope),
+    ("alwaysApply", Key::AlwaysApply),
+    ("trigger", Key::Mode),
+    ("inclusion", Key::Mode),
+    ("activation", Key::Mode),
+    ("regex", Key::Regex),
+    ("guard", Key::Guard),
+    ("description", Key::Description),
+    ("category", Key::Category),
+    ("tags", Key::Tags),
+    ("priority", Key::Priority),
+    ("arguments", Key::Arguments),
+    ("name", Key::Title),
+    ("title", Key::Title),
+];
+
+/// What people write when they guess at a key.
+const GUESSES: &[(&str, &str)] = &[
+    ("appliesTo", "applyTo"),
+    ("categories", "category"),
+    ("fileMatch", "applyTo"),
+    ("filePattern", "applyTo"),
+    ("filePatterns", "applyTo"),
+    ("files", "applyTo"),
+    ("include", "applyTo"),
+    ("includes", "applyTo"),
+];
+
+impl Key {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        KEYS.iter().find(|(known, _)| same_name(known, name)).map(|(_, key)| *key)
+    }
+
+    pub(super) fn closest(name: &str) -> Option<&'static str> {
+        let guess = GUESSES.iter().find(|(guess, _)| same_name(guess, name)).map(|(_, known)| *known);
+        guess.or_else(|| text::closest(name, KEYS.iter().map(|(known, _)| *known)))
+    }
+
+    /// Whether losing the key would change when the rule applies.
+    pub(crate) fn activates(self) -> bool {
+        matches!(self, Self::Scope | Self::AlwaysApply | Self::Mode | Self::Regex | Self::Guard)
+    }
+}
