@@ -34,6 +34,7 @@ pub enum Code {
     EmptyBody,
     HiddenCharacter,
     InvalidGlob,
+    InvalidGuard,
     InvalidValue,
     NotAFile,
     NotText,

@@ -98,6 +98,18 @@ impl Value {
         self.entries()?.iter().find(|entry| entry.is(key)).map(|entry| &entry.value)
     }
 
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Null => serde_json::Value::Null,
+            Self::Bool(flag) => (*flag).into(),
+            Self::Integer(number) => (*number).into(),
+            Self::Float(number) => (*number).into(),
+            Self::Text(text) => text.as_str().into(),
+            Self::List(items) => items.iter().map(Self::to_json).collect(),
+            Self::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.value.to_json())).collect(),
+        }
+    }
+
     /// `description:` and `description: ""` both say nothing.
     pub fn is_blank(&self) -> bool {
         match self {

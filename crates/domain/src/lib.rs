@@ -5,7 +5,9 @@
 pub mod diagnostic;
 pub mod document;
 pub mod glob;
+pub mod guard;
 pub mod rules;
+pub mod secrets;
 pub mod text;
 
 #[cfg(test)]

@@ -22,6 +22,11 @@ pub struct InvalidGlob {
     cause: String,
 }
 
+/// Each text that the braces in `pattern` stand for, last first.
+pub fn alternatives(pattern: &str) -> Result<Vec<String>, String> {
+    if pattern.len() > MAX_LENGTH { Err("it is too long".into()) } else { shape::expand_braces(pattern.to_owned()) }
+}
+
 /// A glob with its braces expanded.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Glob {
@@ -110,6 +115,13 @@ impl Globs {
                 .flat_map(Glob::texts)
                 .any(|theirs| overlap::common_path(folder, mine, theirs).is_some_and(|path| possible(&path)))
         })
+    }
+
+    /// Whether the globs name files under `folder` in particular. One that matches at any depth does not.
+    pub fn reaches_into(&self, folder: &str) -> bool {
+        let starts_there = |pattern: &str| pattern.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+        let inside = format!("{folder}/\u{1}");
+        self.matches(&inside) || (self.including().flat_map(Glob::texts).any(starts_there) && !self.excluded(&inside))
     }
 
     /// For each pattern that includes files: texts that any path which matches it must contain.

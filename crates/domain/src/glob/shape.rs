@@ -37,7 +37,7 @@ fn plain_braces(mut glob: String) -> String {
     glob
 }
 
-fn expand_braces(glob: String) -> Result<Vec<String>, String> {
+pub(super) fn expand_braces(glob: String) -> Result<Vec<String>, String> {
     let (mut pending, mut done) = (vec![glob], Vec::new());
     while let Some(glob) = pending.pop() {
         match first_group(&glob)? {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::{ProjectPath, Prompt, Rule, RuleSet};
+use super::{ProjectPath, Prompt, Rule, RuleSet, Selection};
 use crate::diagnostic::Diagnostic;
 
 /// The port that rules come through. Loading never fails as a whole.
@@ -50,21 +50,15 @@ type Observer = Box<dyn Fn(&Arc<RuleSet>) + Send + Sync>;
 
 pub struct Library {
     repository: Mutex<Box<dyn RuleRepository>>,
-    disabled: Vec<String>,
+    selection: Selection,
     current: RwLock<Arc<RuleSet>>,
     observers: RwLock<Vec<Observer>>,
 }
 
 impl Library {
-    pub fn open(repository: Box<dyn RuleRepository>, disabled: Vec<String>, reach: Reach<'_>) -> Self {
-        let library = Self {
-            repository: Mutex::new(repository),
-            disabled,
-            current: RwLock::default(),
-            observers: RwLock::default(),
-        };
-        library.reload(reach);
-        library
+    /// It is empty until its first load.
+    pub fn new(repository: Box<dyn RuleRepository>, selection: Selection) -> Self {
+        Self { repository: Mutex::new(repository), selection, current: RwLock::default(), observers: RwLock::default() }
     }
 
     pub fn snapshot(&self) -> Arc<RuleSet> {
@@ -82,7 +76,7 @@ impl Library {
         // Held until the swap, so that an older load cannot overwrite a newer one.
         let mut repository = self.repository.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(loaded) = repository.load(reach) {
-            let set = Arc::new(RuleSet::new(loaded, &self.disabled));
+            let set = Arc::new(RuleSet::new(loaded, &self.selection));
             *self.current.write().unwrap_or_else(PoisonError::into_inner) = Arc::clone(&set);
             self.observers.read().unwrap_or_else(PoisonError::into_inner).iter().for_each(|observer| observer(&set));
         }
@@ -91,7 +85,6 @@ impl Library {
 
     /// A snapshot that includes any rule folder which has appeared above one of `files`.
     pub fn covering(&self, files: impl IntoIterator<Item = ProjectPath>) -> Arc<RuleSet> {
-        let files: Vec<_> = files.into_iter().collect();
-        if files.is_empty() { self.snapshot() } else { self.reload(Reach::Towards(&files)) }
+        self.reload(Reach::Towards(&files.into_iter().collect::<Vec<_>>()))
     }
 }

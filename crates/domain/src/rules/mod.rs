@@ -9,6 +9,7 @@ mod query;
 mod rule;
 mod search;
 mod set;
+mod trust;
 
 pub use library::{Change, Library, Loaded, Reach, RuleRepository};
 pub use lint::{ProjectFiles, lint, report_hidden_characters};
@@ -16,4 +17,5 @@ pub use path::ProjectPath;
 pub use prompt::{MissingArgument, Prompt, PromptArgument};
 pub use query::{Page, Query, within_budget};
 pub use rule::{Activation, DEFAULT_PRIORITY, Metadata, Origin, Rule, RuleId, Source};
-pub use set::{LookupError, RuleSet};
+pub use set::{LookupError, RuleSet, Selection};
+pub use trust::{Request, Trust};

@@ -109,7 +109,10 @@ mod tests {
     use crate::testing::{rule, seeded};
 
     fn set(rules: Vec<Rule>) -> RuleSet {
-        RuleSet::new(Loaded { rules: rules.into_iter().map(Arc::new).collect(), ..Loaded::default() }, &[])
+        RuleSet::new(
+            Loaded { rules: rules.into_iter().map(Arc::new).collect(), ..Loaded::default() },
+            &Default::default(),
+        )
     }
 
     fn bodies(set: &RuleSet, query: &Query) -> Vec<String> {

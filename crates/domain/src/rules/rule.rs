@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ProjectPath;
 use crate::glob::Globs;
+use crate::guard::Guard;
 use crate::text;
 
 pub const DEFAULT_PRIORITY: i64 = 100;
@@ -106,6 +107,9 @@ pub struct Metadata {
     /// An activation that the author named outright.
     pub mode: Option<Activation>,
     pub priority: Option<i64>,
+    pub guards: Vec<Guard>,
+    /// Also true when every guard that the author wrote is faulty.
+    pub has_guard: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -125,6 +129,7 @@ impl Rule {
             None if metadata.always_apply == Some(true) => Activation::Always,
             None if !metadata.apply_to.is_empty() => Activation::Files,
             None if metadata.always_apply == Some(false) && unscoped == Activation::Always => Activation::Request,
+            None if metadata.has_guard => Activation::Guard,
             None => unscoped,
         };
         Self { origin, metadata, activation, body, body_line }

@@ -9,8 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::file_index::FileIndex;
 use super::search::WordIndex;
-use super::{Activation, Loaded, ProjectPath, Prompt, Rule, RuleId, Source};
-use crate::diagnostic::{Diagnostic, Severity};
+use super::{Activation, Loaded, ProjectPath, Prompt, Request, Rule, RuleId, Source, Trust};
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::guard::Guard;
 use crate::text;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +23,14 @@ pub enum LookupError {
     Unknown { name: String, closest: Option<String> },
     #[error("several rules have the id \"{name}\"; use one of these URIs: {}", .uris.join(", "))]
     Ambiguous { name: String, uris: Vec<String> },
+}
+
+/// Which of the loaded rules are in force.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Ids and URIs.
+    pub disabled: Vec<String>,
+    pub trust: Trust,
 }
 
 #[derive(Debug)]
@@ -59,20 +68,27 @@ pub struct RuleSet {
     files: OnceLock<FileIndex>,
     /// The entries of `rules.disable` that name no rule.
     disabled_in_vain: Vec<String>,
+    /// The positions of the rules that have guards.
+    guarded: Vec<usize>,
+    requests: Vec<Request>,
     prompts: Vec<Arc<Prompt>>,
     diagnostics: Vec<Diagnostic>,
     folders: Vec<String>,
 }
 
 impl RuleSet {
-    /// `disabled` holds ids and URIs.
-    pub fn new(loaded: Loaded, disabled: &[String]) -> Self {
+    pub fn new(loaded: Loaded, selection: &Selection) -> Self {
+        let disabled = &selection.disabled;
         let Loaded { mut rules, prompts, mut diagnostics, folders } = loaded;
         let names = |name: &String, rule: &Rule| name == rule.id().as_str() || *name == rule.origin.uri;
         let disabled_in_vain =
             disabled.iter().filter(|name| !rules.iter().any(|rule| names(name, rule))).cloned().collect();
         rules.retain(|rule| !disabled.iter().any(|name| names(name, rule)));
         rules.sort_unstable_by(|left, right| order(left).cmp(&order(right)));
+        let mut requests = Vec::new();
+        for rule in rules.iter_mut().filter(|rule| rule.origin.source == Source::Project) {
+            requests.extend(withhold_untrusted(rule, &selection.trust, &mut diagnostics));
+        }
         diagnostics.sort();
 
         let mut by_id: FxHashMap<RuleId, Vec<usize>> = FxHashMap::default();
@@ -91,9 +107,13 @@ impl RuleSet {
             }
         };
         let slots = rules.iter().map(slot).collect();
+        let guarded =
+            (0..).zip(&rules).filter(|(_, rule)| rule.metadata.has_guard).map(|(position, _)| position).collect();
         Self {
             slots,
             by_id,
+            guarded,
+            requests,
             prompts: Prompt::with_unique_names(prompts),
             diagnostics,
             folders,
@@ -110,6 +130,20 @@ impl RuleSet {
     /// The rules that listings and counts show.
     pub fn listed(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.slots.iter().filter(|slot| slot.is_listed(false)).map(|slot| &slot.rule)
+    }
+
+    /// Guards add up, so those of replaced rules are among them.
+    pub fn guarded(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.guarded.iter().filter_map(|position| self.at(*position))
+    }
+
+    pub fn guards(&self) -> impl Iterator<Item = (&Rule, &Guard)> {
+        self.guarded().flat_map(|rule| rule.metadata.guards.iter().map(move |guard| (&**rule, guard)))
+    }
+
+    /// The project's guards that ask the judge, whether trusted or not.
+    pub fn requests(&self) -> &[Request] {
+        &self.requests
     }
 
     pub fn prompts(&self) -> &[Arc<Prompt>] {
@@ -233,6 +267,36 @@ impl RuleSet {
         counts.sort_by_key(|(_, count)| Reverse(*count));
         counts
     }
+}
+
+/// Takes the judge guards that are not trusted out of a project's rule. Gives what all of its judge guards ask for.
+fn withhold_untrusted(rule: &mut Arc<Rule>, trust: &Trust, diagnostics: &mut Vec<Diagnostic>) -> Vec<Request> {
+    if rule.metadata.guards.iter().all(|guard| guard.needs_trust.is_none()) {
+        return Vec::new();
+    }
+    let (Rule { origin, metadata, .. }, mut requests) = (Arc::make_mut(rule), Vec::new());
+    metadata.guards.retain(|guard| {
+        let Some(when) = &guard.needs_trust else { return true };
+        let request = Request {
+            path: origin.path.clone(),
+            line: guard.line,
+            what: format!("send actions to your judge when {when}"),
+        };
+        let is_trusted = trust.covers(&request);
+        if !is_trusted {
+            let message = "this guard asks the judge, and is ignored until you run `agentrules trust`";
+            diagnostics.push(Diagnostic::new(
+                Severity::Warning,
+                Code::UntrustedSetting,
+                &origin.path,
+                guard.line,
+                message,
+            ));
+        }
+        requests.push(request);
+        is_trusted
+    });
+    requests
 }
 
 fn order(rule: &Rule) -> (i64, Reverse<(Source, usize)>, &str) {

@@ -4,6 +4,7 @@ pub mod words;
 
 use std::borrow::Cow;
 
+use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 /// One spelling for accented letters: macOS stores file names decomposed, and editors write them composed.
@@ -66,6 +67,34 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
         Some((end, _)) => Cow::Owned(format!("{}…", text.split_at(end).0)),
         None => Cow::Borrowed(text),
     }
+}
+
+/// Whether `text` fits a pattern in which `*` is any run of characters and `?` is any one.
+pub fn fits_wildcard(pattern: &str, text: &str) -> bool {
+    let (mut pattern, mut text, mut retry) = (pattern.chars(), text.chars(), None);
+    loop {
+        let before = text.clone();
+        match (pattern.next(), text.next()) {
+            (Some('*'), _) if pattern.as_str().is_empty() => return true,
+            (Some('*'), _) => (retry, text) = (Some((pattern.clone(), before.clone())), before),
+            (None, None) => return true,
+            (Some(wanted), Some(found)) if wanted == found || wanted == '?' => {}
+            // The latest star takes one more character.
+            _ => match &mut retry {
+                Some((rest, from)) if !from.as_str().is_empty() => {
+                    from.next();
+                    (pattern, text) = (rest.clone(), from.clone());
+                }
+                _ => return false,
+            },
+        }
+    }
+}
+
+/// A name for these texts that is the same in every release, and safe as a file's name.
+pub fn digest(parts: &[&str]) -> String {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    hash.iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// "1 rule", "2 rules".

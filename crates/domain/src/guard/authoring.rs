@@ -1,0 +1,138 @@
+//! What an agent may do to rules: try a draft, save it, and delete guidance. Changing a guard takes a person.
+
+use std::sync::Arc;
+
+use super::engine::Case;
+use super::{ExampleResult, Guardian, NoFacts, Record, StoreError};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::rules::{Library, LookupError, Reach, Rule, Source};
+use crate::secrets;
+
+/// How many of the latest decisions a draft is tried on.
+const MAX_REPLAYED: usize = 20_000;
+const MAX_SAMPLES: usize = 10;
+
+/// The port through which rules are written. It touches only the project's `.agentrules` and the home's `rules`.
+pub trait RuleFiles {
+    /// Reads `text` as the file that `id` names would be read. It writes nothing.
+    fn draft(&self, source: Source, id: &str, text: &str) -> Result<Draft, StoreError>;
+    fn write(&self, path: &str, text: &str) -> Result<(), StoreError>;
+    fn remove(&self, path: &str) -> Result<(), StoreError>;
+    /// Whether the file has a guard now, even one that is broken or switched off.
+    fn has_guard(&self, path: &str) -> bool;
+}
+
+#[derive(Debug)]
+pub struct Draft {
+    pub rule: Option<Arc<Rule>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Debug, Default)]
+pub struct Simulation {
+    pub diagnostics: Vec<Diagnostic>,
+    pub examples: Vec<ExampleResult>,
+    /// How many past calls it was tried on, and on how many it fired.
+    pub replayed: usize,
+    pub fired: usize,
+    pub samples: Vec<Record>,
+}
+
+impl Simulation {
+    pub fn is_ok(&self) -> bool {
+        self.examples.iter().all(ExampleResult::is_ok)
+            && self.diagnostics.iter().all(|it| it.severity < Severity::Error)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum AuthoringError {
+    #[error("{0} has a guard, and only a person may change or delete one; ask the user to edit that file")]
+    Guarded(String),
+    #[error("{0} is a preset; the user can switch it off with rules.disable in their config")]
+    Preset(String),
+    #[error("the rule was not saved:\n{0}")]
+    Faulty(String),
+    #[error(
+        "{0} was written, but the settings keep it from loading; see rules.discover, rules.directories and rules.disable"
+    )]
+    NotLoaded(String),
+    #[error(transparent)]
+    Lookup(#[from] LookupError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Guardian {
+    /// Runs a draft's examples, and tries it on this project's past calls. Facts about those are unknown.
+    pub fn simulate(&self, draft: Draft) -> Simulation {
+        let mut simulation = Simulation { diagnostics: draft.diagnostics, ..Simulation::default() };
+        let Some(rule) = draft.rule.filter(|rule| !rule.metadata.guards.is_empty()) else { return simulation };
+        simulation.examples = self.engine.test(&rule);
+        for record in self.records().filter(|record| record.event == super::Event::Tool).take(MAX_REPLAYED) {
+            let action =
+                self.engine.action(&record.tool, record.input.clone(), serde_json::Value::Null, record.cwd.clone());
+            let analysis = self.engine.analyse(&action, &self.layout, &NoFacts);
+            let case = Case {
+                action: &action,
+                analysis: &analysis,
+                layout: &self.layout,
+                facts: &NoFacts,
+                protects: &|_| false,
+            };
+            let decision = self.engine.decide(
+                &case,
+                rule.metadata.guards.iter().map(|guard| (&*rule, guard)),
+                &super::Policy::default(),
+            );
+            simulation.replayed += 1;
+            if decision.matches.iter().any(|it| it.rule == rule.id().as_str()) {
+                simulation.fired += 1;
+                simulation.samples.extend((simulation.fired <= MAX_SAMPLES).then_some(Record { decision, ..record }));
+            }
+        }
+        simulation
+    }
+
+    pub fn save(
+        &self,
+        library: &Library,
+        files: &dyn RuleFiles,
+        source: Source,
+        id: &str,
+        text: &str,
+    ) -> Result<Arc<Rule>, AuthoringError> {
+        let Draft { rule, diagnostics } = files.draft(source, id, text)?;
+        let mut faults: Vec<_> =
+            diagnostics.iter().filter(|it| it.severity > Severity::Info).map(ToString::to_string).collect();
+        faults
+            .extend(secrets::find(text, "").iter().map(|secret| format!("it holds a {}; take that out", secret.kind)));
+        for failed in rule.iter().flat_map(|rule| self.engine.test(rule)).filter(|result| !result.is_ok()) {
+            let fault = if failed.stops { "does not fire on its stop" } else { "fires on its pass" };
+            faults.push(format!("line {}: the guard {fault} example: {}", failed.line, failed.example));
+        }
+        let Some(rule) = rule.filter(|_| faults.is_empty()) else {
+            return Err(AuthoringError::Faulty(secrets::excerpt(&faults.join("\n"), 4000)));
+        };
+        let path = &rule.origin.path;
+        if files.has_guard(path) {
+            return Err(AuthoringError::Guarded(path.clone()));
+        }
+        files.write(path, text)?;
+        let saved = library.reload(Reach::Known).all().find(|loaded| loaded.origin.path == *path).cloned();
+        saved.ok_or_else(|| AuthoringError::NotLoaded(path.clone()))
+    }
+
+    pub fn delete(&self, library: &Library, files: &dyn RuleFiles, id: &str) -> Result<Arc<Rule>, AuthoringError> {
+        let rule = Arc::clone(library.reload(Reach::Known).find(id)?);
+        if rule.origin.source < Source::User {
+            return Err(AuthoringError::Preset(rule.id().to_string()));
+        }
+        if rule.metadata.has_guard || files.has_guard(&rule.origin.path) {
+            return Err(AuthoringError::Guarded(rule.origin.path.clone()));
+        }
+        files.remove(&rule.origin.path)?;
+        library.reload(Reach::Known);
+        Ok(rule)
+    }
+}

@@ -1,0 +1,99 @@
+//! The keys under `examples`.
+
+use super::{Compiled, choice, each, fault, flag, known_key, parse_size, words};
+use crate::document::{Entry, Value};
+use crate::guard::Event;
+use crate::guard::example::{Example, Given, Subject};
+
+const KEYS: &[&str] = &["command", "path", "content", "old", "new", "effect", "url", "tool", "input", "given"];
+const FACTS: &[&str] =
+    &["branch", "cwd", "env", "files", "tracked", "protected", "judge", "edited", "ran", "freeMemory"];
+
+/// `guard` holds the entries of one guard.
+pub(super) fn all(guard: &[Entry], event: Event) -> Compiled<Vec<Example>> {
+    let Some(entry) = guard.iter().find(|entry| entry.is("examples")) else { return Ok(Vec::new()) };
+    let Some(groups) = entry.value.entries() else {
+        return fault(entry.line, "\"examples\" needs \"stop\" and \"pass\" under it");
+    };
+    let shared = with_given(with_given(Given::default(), guard)?, groups)?;
+    let mut examples = Vec::new();
+    for group in groups {
+        let key = known_key(group, &["stop", "pass", "given"], groups)?;
+        for item in group.value.items().iter().filter(|_| key != "given") {
+            let entries = item.entries().unwrap_or_default();
+            entries.iter().try_for_each(|entry| known_key(entry, KEYS, entries).map(drop))?;
+            let (line, given) =
+                (entries.first().map_or(group.line, |first| first.line), with_given(shared.clone(), entries)?);
+            let tool = item.get("tool").and_then(Value::text);
+            examples.push(Example { stops: key == "stop", line, tool, subject: subject(item, event, line)?, given });
+        }
+    }
+    Ok(examples)
+}
+
+fn subject(item: &Value, event: Event, line: u32) -> Compiled<Subject> {
+    let text = |key: &str| item.get(key).and_then(Value::text);
+    if event != Event::Tool {
+        return item
+            .text()
+            .or(text("content"))
+            .map_or_else(|| fault(line, "an example of a prompt or stop guard is a text"), |it| Ok(Subject::Text(it)));
+    }
+    if let Some(command) = item.text().or(text("command")) {
+        return Ok(Subject::Command(command));
+    }
+    let Some(path) = text("path") else {
+        return match (text("url"), text("tool")) {
+            (Some(url), _) => Ok(Subject::Fetch(url)),
+            (_, Some(_)) => Ok(Subject::Call(item.get("input").cloned().unwrap_or(Value::Map(Vec::new())))),
+            _ => fault(line, "an example is a command, or has \"command\", \"path\", \"url\" or \"tool\""),
+        };
+    };
+    let effects = [("read", "read"), ("delete", "delete"), ("write", ""), ("create", ""), ("modify", "modify")];
+    let effect = item
+        .entries()
+        .into_iter()
+        .flatten()
+        .find(|it| it.is("effect"))
+        .map(|it| choice(it, &it.value, &effects))
+        .transpose()?;
+    Ok(match (effect, text("old"), text("new").or(text("content")).unwrap_or_default()) {
+        (Some("read"), ..) => Subject::Read(path),
+        (Some("delete"), ..) => Subject::Delete(path),
+        (_, Some(old), new) => Subject::Edit { path, old, new },
+        (Some("modify"), None, new) => Subject::Edit { path, old: String::new(), new },
+        (_, None, content) => Subject::Write { path, content },
+    })
+}
+
+fn with_given(mut given: Given, entries: &[Entry]) -> Compiled<Given> {
+    let Some(entry) = entries.iter().find(|entry| entry.is("given")) else { return Ok(given) };
+    let Some(facts) = entry.value.entries() else {
+        return fault(entry.line, "\"given\" needs facts under it, such as branch");
+    };
+    for fact in facts {
+        let pairs = || match fact.value.entries() {
+            Some(pairs) => {
+                Ok(pairs.iter().map(|pair| (pair.key.clone(), pair.value.text().unwrap_or_default())).collect())
+            }
+            None => fault(fact.line, format!("\"{}\" needs names with their texts, as {{name: text}}", fact.key)),
+        };
+        let is_empty = fact.value.items().is_empty();
+        match known_key(fact, FACTS, facts)? {
+            "branch" => given.branch = fact.value.text(),
+            "cwd" => given.cwd = fact.value.text(),
+            "env" => given.env = pairs()?,
+            "files" => given.files = pairs()?,
+            "tracked" => given.tracked = Some(flag(fact)?),
+            "protected" => given.protected = flag(fact)?,
+            "judge" => given.judge = Some(flag(fact)?),
+            "edited" => given.edited = Some(if is_empty { Vec::new() } else { words(fact)? }),
+            "ran" => given.ran = if is_empty { Vec::new() } else { each(fact, |command| Ok(command.to_owned()))? },
+            _ => {
+                given.free_memory =
+                    each(fact, |size| parse_size(size).ok_or("\"freeMemory\" needs a size, such as 2GB".into()))?.pop()
+            }
+        }
+    }
+    Ok(given)
+}

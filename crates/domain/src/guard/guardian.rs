@@ -1,0 +1,269 @@
+//! The use cases around a decision: approvals, halts and the log.
+
+use serde::{Deserialize, Serialize};
+
+use super::engine::Case;
+use super::layout::{under, whole_folder};
+use super::{
+    Action, ActionKind, Analysis, Decision, DecisionLog, Engine, Event, Facts, Layout, Match, Outcome, Policy, Record,
+    Shelf, StoreError,
+};
+use crate::rules::{Library, ProjectPath, RuleSet};
+use crate::{secrets, text};
+
+/// How long an approval for one time waits to be used, in milliseconds.
+const APPROVAL_LIFE: u64 = 24 * 60 * 60 * 1000;
+/// How much of each text of a call is logged, and of all of them.
+const LOGGED_CHARS: usize = 8000;
+const LOGGED_BYTES: usize = 64 << 10;
+
+pub struct Guardian {
+    pub engine: Engine,
+    pub layout: Layout,
+    pub policy: Policy,
+    /// What all work trees of the project share.
+    pub repository: String,
+    /// The settings files in force.
+    pub settings_files: Vec<String>,
+    pub log: Box<dyn DecisionLog>,
+    pub approvals: Box<dyn Shelf<Approval>>,
+    pub halts: Box<dyn Shelf<Halt>>,
+}
+
+/// Who wants the decision.
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub client: String,
+    pub conversation: Option<String>,
+    /// Whether the client is able to put a question to a person.
+    pub can_ask: bool,
+    /// Whether the client says that nobody is watching.
+    pub unattended: bool,
+    /// Whether the action follows at once. One that is only asked about does not use up a hook's approval.
+    pub is_hook: bool,
+}
+
+/// A stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    /// Of the decision that was approved.
+    pub id: String,
+    pub fingerprint: String,
+    pub repository: String,
+    pub summary: String,
+    /// The rules that it lifts.
+    pub rules: Vec<String>,
+    pub always: bool,
+    pub for_hook: bool,
+    pub time: u64,
+}
+
+/// A stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Halt {
+    pub id: String,
+    pub conversation: String,
+    pub repository: String,
+    pub cause: Match,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum GuardianError {
+    #[error("no decision has the id \"{0}\"; `agentrules log` lists them")]
+    UnknownDecision(String),
+    #[error("no guard has fired in this project yet")]
+    NothingFired,
+    #[error("decision {0} stopped nothing, so there is nothing to approve")]
+    NotStopped(String),
+    #[error("no approval has the id \"{0}\"; `agentrules approve --list` lists them")]
+    UnknownApproval(String),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Guardian {
+    /// Decides, and logs the decision. A store that fails never loosens it.
+    pub fn evaluate(&self, library: &Library, action: &Action, caller: &Caller, facts: &dyn Facts) -> Record {
+        let analysis = self.engine.analyse(action, &self.layout, facts);
+        let cwd = self.layout.inside(&action.cwd).and_then(ProjectPath::new);
+        let rules = library.covering(analysis.places(&self.layout).into_iter().chain(cwd));
+        let mut decision = self.decide(&rules, action, &analysis, facts);
+
+        let (time, id) = self.log.stamp();
+        let fingerprint = decision.outcome.stops().then(|| self.fingerprint(action));
+        let conversation = caller.conversation.as_deref().filter(|_| action.event() == Event::Tool);
+        let halt = conversation.and_then(|conversation| self.halts.get(conversation));
+        let mut note = None;
+        if let Some(Halt { id, cause, .. }) = &halt {
+            let message = format!("This conversation was halted by decision {id}: {}", cause.message);
+            decision = Decision::new(vec![Match { then: Outcome::Deny, message, ..cause.clone() }], Vec::new());
+        } else if let Some(approval) =
+            fingerprint.as_deref().and_then(|it| self.use_approval(it, &decision, caller, time))
+        {
+            decision.matches.retain(|it| !it.then.stops());
+            decision = Decision::new(decision.matches, decision.trails);
+            note = Some(format!("a person approved this as {}", approval.id));
+        }
+
+        let cannot_ask = !caller.can_ask || self.policy.unattended.unwrap_or(caller.unattended);
+        let outcome = match decision.outcome {
+            Outcome::Pass => Outcome::Pass,
+            would if self.policy.observe => {
+                note = Some(format!("guard.mode is observe; this would be a {}", would.name()));
+                Outcome::Pass
+            }
+            Outcome::Ask if cannot_ask => {
+                note = Some("nobody can be asked here, so it is denied".into());
+                Outcome::Deny
+            }
+            outcome => outcome,
+        };
+        if let (Outcome::Halt, Some(conversation), Some(cause)) =
+            (outcome, &caller.conversation, decision.matches.first())
+        {
+            let halt = Halt {
+                id: id.clone(),
+                conversation: conversation.clone(),
+                repository: self.repository.clone(),
+                cause: cause.clone(),
+            };
+            note =
+                self.halts.put(conversation, &halt).err().map(|error| format!("later calls are not halted: {error}"));
+        }
+
+        let input =
+            Some(secrets::redact_json(&action.input, LOGGED_CHARS)).filter(|it| it.to_string().len() <= LOGGED_BYTES);
+        let record = Record {
+            id,
+            time,
+            repository: self.repository.clone(),
+            client: caller.client.clone(),
+            conversation: caller.conversation.clone(),
+            by_hook: caller.is_hook,
+            event: action.event(),
+            tool: secrets::excerpt(&action.tool, 200),
+            input: input.unwrap_or_default(),
+            cwd: action.cwd.clone(),
+            summary: secrets::excerpt(&action.summary(), 300),
+            fingerprint,
+            decision,
+            outcome,
+            halted: halt.is_some(),
+            note,
+        };
+        // What people write to their agent is kept only when a guard fired on it.
+        if record.event == Event::Tool || !record.decision.matches.is_empty() {
+            self.log.append(&record).ok();
+        }
+        record
+    }
+
+    fn decide(&self, rules: &RuleSet, action: &Action, analysis: &Analysis, facts: &dyn Facts) -> Decision {
+        let layout = &self.layout;
+        let protected = std::cell::LazyCell::new(|| {
+            let files = rules.guarded().map(|rule| &rule.origin.path).chain(&self.settings_files);
+            files.map(|path| layout.resolve(&layout.root, path)).collect::<Vec<_>>()
+        });
+        let protects = |path: &str| {
+            let shallow = path.replace("/**/", "/*");
+            protected.iter().any(|file| {
+                under(file, whole_folder(path)).is_some()
+                    || (path.contains("/**/") && text::fits_wildcard(&shallow, file))
+            })
+        };
+        self.engine.decide(&Case { action, analysis, layout, facts, protects: &protects }, rules.guards(), &self.policy)
+    }
+
+    fn fingerprint(&self, action: &Action) -> String {
+        let what = match action.kind {
+            ActionKind::Mcp | ActionKind::Other | ActionKind::OverLimit(_) => {
+                serde_json::to_string(&(&action.tool, &action.input))
+            }
+            // Not the raw input: an agent that tries again describes the same command in other words.
+            _ => serde_json::to_string(&action.kind),
+        };
+        text::digest(&[
+            &self.repository,
+            self.layout.inside(&action.cwd).unwrap_or(&action.cwd),
+            &what.unwrap_or_default(),
+        ])
+    }
+
+    fn use_approval(&self, fingerprint: &str, decision: &Decision, caller: &Caller, now: u64) -> Option<Approval> {
+        let approval = self.approvals.get(fingerprint)?;
+        let covers_all = decision.matches.iter().all(|it| !it.then.stops() || approval.rules.contains(&it.rule));
+        let is_fresh = approval.always || now.saturating_sub(approval.time) < APPROVAL_LIFE;
+        let is_kept = approval.always || (approval.for_hook && !caller.is_hook);
+        (covers_all && is_fresh && (is_kept || self.approvals.remove(fingerprint) == Ok(true))).then_some(approval)
+    }
+
+    /// This repository's decisions, newest first.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.log.newest_first().filter(|record| record.repository == self.repository)
+    }
+
+    /// The decision with this id, in any project, or else this project's latest in which a guard fired.
+    pub fn find(&self, id: Option<&str>) -> Result<Record, GuardianError> {
+        match id {
+            Some(id) => self
+                .log
+                .newest_first()
+                .find(|it| it.id == id.trim())
+                .ok_or_else(|| GuardianError::UnknownDecision(secrets::excerpt(id, 40))),
+            None => {
+                self.records().find(|record| !record.decision.matches.is_empty()).ok_or(GuardianError::NothingFired)
+            }
+        }
+    }
+
+    pub fn approve(&self, id: &str, always: bool) -> Result<Approval, GuardianError> {
+        let Record { id, fingerprint, repository, summary, decision, by_hook, .. } = self.find(Some(id))?;
+        let fingerprint =
+            fingerprint.filter(|_| decision.outcome.stops()).ok_or_else(|| GuardianError::NotStopped(id.clone()))?;
+        let rules = decision.matches.into_iter().filter(|it| it.then.stops()).map(|it| it.rule).collect();
+        let approval = Approval {
+            id,
+            fingerprint,
+            repository,
+            summary,
+            rules,
+            always,
+            for_hook: by_hook,
+            time: self.log.stamp().0,
+        };
+        self.approvals.put(&approval.fingerprint, &approval)?;
+        Ok(approval)
+    }
+
+    /// This repository's approvals that can still be used, oldest first.
+    pub fn approvals(&self) -> Vec<Approval> {
+        let (now, mut all) = (self.log.stamp().0, self.approvals.list());
+        all.retain(|it| it.repository == self.repository && (it.always || now.saturating_sub(it.time) < APPROVAL_LIFE));
+        all.sort_by_key(|approval| approval.time);
+        all
+    }
+
+    pub fn revoke(&self, id: &str) -> Result<Approval, GuardianError> {
+        let approval = self
+            .approvals
+            .list()
+            .into_iter()
+            .find(|it| it.id == id)
+            .ok_or_else(|| GuardianError::UnknownApproval(id.into()))?;
+        self.approvals.remove(&approval.fingerprint)?;
+        Ok(approval)
+    }
+
+    /// The halts in this repository.
+    pub fn halts(&self) -> Vec<Halt> {
+        self.halts.list().into_iter().filter(|halt| halt.repository == self.repository).collect()
+    }
+
+    /// Lifts the halt of one decision, or all in this repository, and gives them.
+    pub fn resume(&self, id: Option<&str>) -> Result<Vec<Halt>, GuardianError> {
+        let halts =
+            id.map_or_else(|| self.halts(), |id| self.halts.list().into_iter().filter(|halt| halt.id == id).collect());
+        halts.iter().try_for_each(|halt| self.halts.remove(&halt.conversation).map(drop))?;
+        Ok(halts)
+    }
+}

@@ -1,0 +1,81 @@
+//! A guard that has been checked, and is ready to run.
+
+use serde::{Deserialize, Serialize};
+
+use super::Condition;
+use super::example::Example;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Guard {
+    pub event: Event,
+    pub when: Condition,
+    pub then: Outcome,
+    pub message: Option<String>,
+    pub line: u32,
+    /// For a guard that asks the judge: its conditions as written, which is what a person trusts.
+    pub needs_trust: Option<String>,
+    pub(crate) examples: Vec<Example>,
+}
+
+impl Guard {
+    pub fn new(when: Condition, then: Outcome, message: Option<String>, line: u32) -> Self {
+        Self { event: Event::Tool, when, then, message, line, needs_trust: None, examples: Vec::new() }
+    }
+}
+
+/// From mild to strict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Pass,
+    Warn,
+    Ask,
+    Deny,
+    /// Also denies every later call of the conversation, until a person resumes it.
+    Halt,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Warn => "warn",
+            Self::Ask => "ask",
+            Self::Deny => "deny",
+            Self::Halt => "halt",
+        }
+    }
+
+    pub fn stops(self) -> bool {
+        self >= Self::Ask
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Event {
+    Tool,
+    Prompt,
+    Stop,
+}
+
+impl Event {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Prompt => "prompt",
+            Self::Stop => "stop",
+        }
+    }
+}
+
+/// Why an action is too large or too deep to judge.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[error("{0}")]
+pub struct OverLimit(String);
+
+impl OverLimit {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self(reason.into())
+    }
+}

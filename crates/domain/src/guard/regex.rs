@@ -1,0 +1,93 @@
+//! Users' regular expressions: checked when loaded, compiled on first use, and bounded in what they may cost.
+
+use std::sync::OnceLock;
+
+use regex_automata::hybrid::dfa::DFA;
+use regex_automata::{Input, meta, util::syntax};
+use regex_syntax::hir::{Hir, HirKind};
+use serde::{Deserialize, Serialize};
+
+use super::OverLimit;
+
+const MAX_LENGTH: usize = 4096;
+/// For its size once counted repetitions are written out.
+const MAX_WEIGHT: usize = 5000;
+/// At worst a search takes weight times length. Past this, only the engine that can give up is used.
+const MAX_WORK: usize = 20_000_000;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Regex {
+    source: String,
+    /// What counted repetitions add to its size.
+    repeated: usize,
+    /// Without and with Unicode. On ASCII text they agree, and the first compiles fifteen times as fast.
+    #[serde(skip)]
+    compiled: [OnceLock<Option<meta::Regex>>; 2],
+}
+
+impl PartialEq for Regex {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
+}
+
+impl Regex {
+    pub(super) fn parse(source: &str) -> Result<Self, String> {
+        if source.len() > MAX_LENGTH {
+            return Err(format!("the regular expression is longer than {MAX_LENGTH} bytes; split it into a list"));
+        }
+        let parsed = syntax::parse_with(source, &config(false)).or_else(|_| syntax::parse_with(source, &config(true)));
+        let weight = weight(&parsed.map_err(|error| {
+            let cause = error.to_string();
+            format!(
+                "/{source}/ is not a valid regular expression: {}",
+                cause.rsplit("error: ").next().unwrap_or_default()
+            )
+        })?);
+        if weight > MAX_WEIGHT {
+            return Err(format!("/{source}/ repeats too much; use + or * in place of large counts"));
+        }
+        Ok(Self { source: source.into(), repeated: weight.saturating_sub(source.len()), compiled: Default::default() })
+    }
+
+    pub(super) fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// An offset inside the first match.
+    pub(super) fn find(&self, text: &str) -> Result<Option<usize>, OverLimit> {
+        let too_costly =
+            || OverLimit::new(format!("the regular expression /{}/ costs too much on this text", self.source));
+        if self.repeated.saturating_mul(text.len()) > MAX_WORK {
+            let limits = DFA::config()
+                .minimum_cache_clear_count(Some(1))
+                .minimum_bytes_per_state(Some(10))
+                .unicode_word_boundary(true);
+            let build = |unicode: bool| {
+                DFA::builder().configure(limits.clone()).syntax(config(unicode)).build(&self.source).ok()
+            };
+            let dfa = build(!text.is_ascii()).or_else(|| build(true)).ok_or_else(too_costly)?;
+            let end = dfa
+                .try_search_fwd(&mut dfa.create_cache(), &Input::new(text).earliest(true))
+                .map_err(|_| too_costly())?;
+            return Ok(end.map(|end| end.offset().saturating_sub(1)));
+        }
+        let [ascii, unicode] = &self.compiled;
+        let build = |unicode: bool| meta::Regex::builder().syntax(config(unicode)).build(&self.source).ok();
+        let quick = text.is_ascii().then(|| ascii.get_or_init(|| build(false)).as_ref()).flatten();
+        let regex = quick.or_else(|| unicode.get_or_init(|| build(true)).as_ref()).ok_or_else(too_costly)?;
+        Ok(regex.find(text).map(|found| found.start()))
+    }
+}
+
+fn config(unicode: bool) -> syntax::Config {
+    syntax::Config::new().multi_line(true).crlf(true).unicode(unicode).utf8(unicode)
+}
+
+fn weight(hir: &Hir) -> usize {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Repetition(it) => weight(&it.sub).saturating_mul(it.max.unwrap_or(it.min).max(1) as usize),
+        kind => kind.subs().iter().map(weight).fold(0, usize::saturating_add).max(1),
+    }
+}

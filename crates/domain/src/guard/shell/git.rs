@@ -1,0 +1,86 @@
+//! The git commands that change files or the branch, and where a push goes.
+
+use std::rc::Rc;
+
+use super::Command;
+use super::program::{Role, has};
+use super::walk::Walker;
+use crate::guard::effect::{Change, FileOperation};
+
+/// Endings that tell a file from a branch when neither exists yet.
+const FILE_ENDINGS: &str = "c cc cfg conf cpp cs css csv dart env ex go gradle h html ini ipynb java js json jsx kt lock md mjs mod \
+    php prisma proto py rb rs scss sh snap sql sum svelte swift tf toml ts tsx txt vue xml yaml yml";
+const FILE_NAMES: &str = "Dockerfile Makefile Gemfile LICENSE";
+const BRANCH_PREFIXES: &str =
+    "bugfix chore dependabot feat feature fix hotfix origin refactor release renovate upstream";
+
+/// The branches that a command runs on, or for a push, goes to.
+pub(super) fn branches(command: &Command, switched_to: Option<&str>) -> Vec<Option<String>> {
+    let current = || switched_to.map(str::to_owned);
+    if command.spec.role != Role::GitPush {
+        return vec![current()];
+    }
+    let destination = |refspec: &&str| match refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+') {
+        "HEAD" | "@" => current(),
+        name if name.contains(super::UNKNOWN) && !refspec.contains(':') && name.chars().count() == 1 => current(),
+        name => Some(name.trim_start_matches("refs/heads/").to_owned()),
+    };
+    match command.own_operands().get(1..).unwrap_or_default() {
+        _ if command.has_flag("--all --mirror --branches") => vec![Some("*".into())],
+        [] if command.has_flag("--tags") => Vec::new(),
+        [] => vec![current()],
+        refspecs => refspecs.iter().map(destination).collect(),
+    }
+}
+
+impl Walker<'_> {
+    pub(super) fn git(&mut self, command: &Rc<Command>) {
+        let operands = command.own_operands();
+        let created = command.values("-b -B -c -C --orphan").last().filter(|_| !command.has_flag("--"));
+        let restored = match command.spec.role {
+            Role::GitRemove => {
+                let paths = operands.into_iter().filter(|_| !command.has_flag("--cached -n"));
+                return self.files(|| FileOperation::Delete, paths, false, command);
+            }
+            Role::GitRestore if command.has_flag("--staged") && !command.has_flag("--worktree") => return,
+            Role::GitRestore => operands.clone(),
+            Role::GitCheckout if !command.has_flag("-b -B --orphan -t") => self.checked_out(command, &operands),
+            _ => Vec::new(),
+        };
+        if restored.is_empty() && command.spec.role != Role::GitRestore {
+            let is_global =
+                |value: &&str| command.args.iter().position(|arg| arg == value) < command.operands.first().copied();
+            self.scope.branch =
+                created.filter(|value| !is_global(value)).or(operands.first().copied()).map(str::to_owned);
+        }
+        self.files(|| FileOperation::Write(Change::Unknown), restored, false, command);
+    }
+
+    /// The operands of `git checkout` that are paths.
+    fn checked_out<'a>(&self, command: &'a Command, operands: &[&'a str]) -> Vec<&'a str> {
+        if let Some(dashes) = command.args.iter().position(|arg| arg == "--") {
+            return command.args.iter().skip(dashes + 1).map(String::as_str).collect();
+        }
+        let first_is_path =
+            operands.first().is_some_and(|first| command.has_flag("--ours --theirs") || self.is_path(first, command));
+        operands.iter().copied().skip(usize::from(!first_is_path)).collect()
+    }
+
+    fn is_path(&self, word: &str, command: &Command) -> bool {
+        let (facts, cwd) = (self.world.facts, &command.setting.cwd);
+        let name = word.rsplit('/').next().unwrap_or(word);
+        // No branch can be named like these.
+        if word.starts_with(['.', '/', ':'])
+            || word.ends_with('/')
+            || word.contains(['*', '?'])
+            || name.starts_with('.')
+        {
+            return true;
+        }
+        let looks_like_file =
+            name.rsplit_once('.').is_some_and(|(_, ending)| has(FILE_ENDINGS, ending)) || has(FILE_NAMES, name);
+        let looks_like_branch = word.split_once('/').is_some_and(|(prefix, _)| has(BRANCH_PREFIXES, prefix));
+        let exists = || facts.exists(&self.world.layout.resolve(cwd, word)) == Some(true);
+        ((looks_like_file && !looks_like_branch) || exists()) && !facts.is_branch(cwd, word)
+    }
+}

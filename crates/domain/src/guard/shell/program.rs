@@ -1,0 +1,185 @@
+//! The shape of what is known about a program. The knowledge itself is the table in `programs.rs`.
+
+use super::programs::PROGRAMS;
+
+/// Every list here is separated by spaces.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::guard) struct Program {
+    pub(super) names: &'static str,
+    pub(in crate::guard) role: Role,
+    /// The flags that take a value. One that ends in `?` takes it only when attached, as in `-i.bak`.
+    pub(super) valued: &'static str,
+    /// Spellings of one flag, joined by `=`.
+    pub(super) same: &'static str,
+    /// The flags whose value is the folder that it runs in.
+    pub(super) chdir: &'static str,
+    /// The flags whose value is a file that it writes.
+    pub(super) writes: &'static str,
+    /// `-name` is one flag, and not four.
+    pub(super) long_flags: bool,
+    pub(super) read_only: bool,
+    pub(super) subcommands: &'static [Program],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::guard) enum Role {
+    Plain,
+    /// Runs the command that follows `skip` operands of its own.
+    Wrapper {
+        skip: usize,
+        on: Machine,
+    },
+    /// Hands a shell the words that follow `skip` operands, joined.
+    Joins {
+        skip: usize,
+        on: Machine,
+    },
+    /// Hands a shell the value of one of these flags.
+    ScriptFlag(&'static str),
+    /// Runs the module that follows `-m`.
+    Python,
+    Shell,
+    PowerShell,
+    Eval,
+    Trap,
+    Source,
+    Xargs,
+    Find,
+    ChangeFolder,
+    PreviousFolder,
+    ReadLine,
+    Echo,
+    Printf,
+    Prints(Known),
+    List,
+    /// Prints its files, or its input.
+    Filter(Filter),
+    /// Reads its files, and prints only something about them.
+    Inspect,
+    Tee,
+    /// Writes each operand, with text that is not known.
+    Write,
+    Touch,
+    Copy,
+    Move,
+    /// `recursive` holds the flags that make it so, or is `*` when it always is.
+    Delete {
+        recursive: &'static str,
+    },
+    Permissions,
+    Dd,
+    /// Its statements are the values of `flags`, its input, and its operands after the first `skip`.
+    Database {
+        flags: &'static str,
+        skip: usize,
+    },
+    GitCheckout,
+    GitRestore,
+    GitSwitch,
+    GitPush,
+    GitRemove,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::guard) enum Machine {
+    This,
+    /// Its working directory is not known.
+    Other,
+    /// A container that is made for the command, so that its files are nobody's.
+    Disposable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::guard) enum Known {
+    Folder,
+    ProjectRoot,
+    TempPath,
+    Parent,
+    Absolute,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::guard) struct Filter {
+    pub(super) keeps: Keeps,
+    /// Its first operand is a pattern or a script, unless one of these flags gives that.
+    pub(super) script_unless: Option<&'static str>,
+    /// The flags that make it write its files.
+    pub(super) in_place: &'static str,
+    /// Command patterns under which it prints none of the values in its files.
+    pub(super) conceals: &'static [&'static str],
+}
+
+/// How much of its input a filter passes on unchanged.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Keeps {
+    All,
+    SomeLines,
+    Nothing,
+}
+
+pub(super) const fn program(names: &'static str, role: Role) -> Program {
+    let read_only =
+        matches!(role, Role::Echo | Role::Printf | Role::Prints(_) | Role::List | Role::Inspect | Role::Filter(_))
+            || matches!(role, Role::ChangeFolder | Role::PreviousFolder | Role::ReadLine | Role::Find);
+    Program { names, role, valued: "", same: "", chdir: "", writes: "", long_flags: false, read_only, subcommands: &[] }
+}
+
+pub(super) fn has(list: &str, item: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == item)
+}
+
+impl Program {
+    pub(in crate::guard) fn named(name: &str) -> Option<&'static Self> {
+        // `python3.12` is `python`.
+        let unversioned = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        let is = |known: &str| known.eq_ignore_ascii_case(name) || known == unversioned;
+        PROGRAMS.iter().find(|program| program.names.split_ascii_whitespace().any(is))
+    }
+
+    pub(super) const fn valued(self, valued: &'static str) -> Self {
+        Self { valued, ..self }
+    }
+
+    pub(super) const fn same(self, same: &'static str) -> Self {
+        Self { same, ..self }
+    }
+
+    pub(super) const fn chdir(self, chdir: &'static str) -> Self {
+        Self { chdir, ..self }
+    }
+
+    pub(super) const fn writes(self, writes: &'static str) -> Self {
+        Self { writes, ..self }
+    }
+
+    pub(super) const fn long_flags(self) -> Self {
+        Self { long_flags: true, ..self }
+    }
+
+    pub(super) const fn read_only(self) -> Self {
+        Self { read_only: true, ..self }
+    }
+
+    pub(super) const fn with(self, subcommands: &'static [Program]) -> Self {
+        Self { subcommands, ..self }
+    }
+}
+
+impl Role {
+    /// After how many operands the rest of the words are no longer the program's own.
+    pub(super) fn own_operands(self) -> Option<usize> {
+        match self {
+            Self::Wrapper { skip, .. } | Self::Joins { skip, .. } => Some(skip),
+            Self::Python | Self::Shell | Self::Eval | Self::Source | Self::Xargs | Self::Echo | Self::Printf => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Whether its operands are files, whose order says nothing, and not sub-commands.
+    pub(super) fn takes_files(self) -> bool {
+        matches!(
+            self,
+            Self::Filter(_) | Self::Inspect | Self::Tee | Self::Write | Self::Touch | Self::Copy | Self::Move
+        ) || matches!(self, Self::Delete { .. } | Self::Permissions | Self::List | Self::Dd)
+    }
+}

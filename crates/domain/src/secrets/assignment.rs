@@ -1,0 +1,187 @@
+//! Credentials that are known by where they stand: after a telling name, or in a URL.
+
+use super::{Secret, Spot, in_word, is_placeholder, run_of, token};
+
+const MAX_VALUE: usize = 512;
+
+/// How a name ends, in lower case and without separators, and what its value then is.
+const NAMES: &[(&str, &str)] = &[
+    ("password", "password"),
+    ("passwd", "password"),
+    ("passphrase", "password"),
+    ("dbpass", "password"),
+    ("dbpwd", "password"),
+    ("mysqlpwd", "password"),
+    ("secretaccesskey", "AWS secret"),
+    ("secret", "secret"),
+    ("secretkey", "secret"),
+    ("apikey", "API key"),
+    ("accesskey", "API key"),
+    ("token", "token"),
+];
+
+/// What people type where a password must go but does not matter.
+const STAND_INS: &[&str] = &[
+    "admin",
+    "dev",
+    "guest",
+    "hunter",
+    "mypassword",
+    "mysecretpassword",
+    "mysql",
+    "newpassword",
+    "pass",
+    "passw",
+    "passwd",
+    "password",
+    "passwrd",
+    "postgres",
+    "pwd",
+    "root",
+    "secret",
+    "test",
+    "testpass",
+    "testpassword",
+    "user",
+    "wrongpassword",
+    "",
+];
+
+pub(super) fn kind_of_name(name: &str) -> Option<&'static str> {
+    let letters =
+        || name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-')).map(|byte| byte.to_ascii_lowercase());
+    NAMES.iter().find(|(ending, _)| letters().take(ending.len()).eq(ending.bytes().rev())).map(|(_, kind)| *kind)
+}
+
+pub(super) fn at(spot: Spot<'_>) -> Option<Secret> {
+    let after = spot.after();
+    match after.as_bytes() {
+        [b':', b'/', b'/', ..] => in_url(spot, after.get(3..)?),
+        [b' ', ..] if matches!(spot.word, "Bearer" | "Basic") => {
+            let value = run_of(after.get(1..)?, 4096, |byte| in_word(byte) || b"./+=".contains(&byte));
+            (value.len() >= 16 && value.contains(char::is_numeric))
+                .then(|| known(spot, value).unwrap_or(spot.secret("token", value, false)))
+        }
+        [b' ', ..] if matches!(spot.word, "-u" | "--user") => {
+            let (_, password) =
+                run_of(after.get(1..)?, MAX_VALUE, |byte| !byte.is_ascii_whitespace()).split_once(':')?;
+            (password.len() > 5 && !password.starts_with('$'))
+                .then(|| spot.secret("password", password.trim_end_matches(['"', '\'']), false))
+        }
+        _ if spot.word.len() > 4 && spot.word.starts_with("-p") && spot.lead().contains("mysql") => Some(spot.secret(
+            "password",
+            run_of(spot.rest.get(2..)?, MAX_VALUE, |byte| !byte.is_ascii_whitespace()),
+            false,
+        )),
+        [b' ' | b'=' | b':' | b'"' | b'\'' | b'\\', ..] if spot.word.len() >= 5 => {
+            assigned(spot, kind_of_name(spot.word)?)
+        }
+        _ => None,
+    }
+}
+
+/// The value as a credential of a known shape, if it is one.
+fn known(spot: Spot<'_>, value: &str) -> Option<Secret> {
+    let text_start = spot.secret("", value, false).bytes.start - spot.before.len();
+    let found = token::at(Spot {
+        before: spot.before,
+        word: run_of(value, usize::MAX, in_word),
+        rest: spot.rest.get(text_start..)?,
+    });
+    found.filter(|secret| secret.kind != "Ethereum key")
+}
+
+fn in_url(spot: Spot<'_>, rest: &str) -> Option<Secret> {
+    let authority = run_of(rest, MAX_VALUE, |byte| !byte.is_ascii_whitespace() && !b"/\"'`<>".contains(&byte));
+    let (login, host) = authority.rsplit_once('@')?;
+    let (user, password) = login.split_once(':').filter(|(_, password)| !is_reference(password))?;
+    let certain = password.len() >= 6 && password != user && !is_stand_in(password) && !host.is_empty();
+    Some(known(spot, password).unwrap_or(spot.secret("password", password, certain)))
+}
+
+fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
+    let after = spot.after().trim_start_matches(['\\', '"', '\'', ']']);
+    let separator = run_of(after, 40, |byte| b" \t=:>".contains(&byte));
+    let mut rest = after.split_at(separator.len()).1;
+    let is_flag = spot.word.starts_with("--");
+    if !matches!(separator.trim(), "=" | ":" | ":=" | "=>") && !(is_flag && separator == " ") {
+        return None;
+    }
+    // `password: str = "…"`
+    if let Some((_, value)) = run_of(rest, 24, |byte| in_word(byte) || b"&= \"'".contains(&byte))
+        .split_once(" = ")
+        .filter(|_| separator.contains(':'))
+    {
+        rest = rest.get(value.as_ptr().addr() - rest.as_ptr().addr()..)?;
+    }
+    let quote = rest.trim_start_matches('\\').bytes().next().filter(|byte| b"\"'`".contains(byte));
+    let value = match quote {
+        Some(quote) => {
+            run_of(rest.trim_start_matches('\\').get(1..)?, MAX_VALUE, |byte| ![quote, b'\n', b'\\'].contains(&byte))
+        }
+        None => run_of(rest, MAX_VALUE, |byte| !byte.is_ascii_whitespace() && !b"\"'`;,\\".contains(&byte)),
+    };
+    if let Some(secret) = known(spot, value) {
+        return Some(secret);
+    }
+    // Without quotes it is code, unless it stands as in a `.env` file, a YAML file or a command.
+    let ends_line = rest.get(value.len()..).is_some_and(|tail| tail.is_empty() || tail.starts_with(['\n', '\r']));
+    let is_variable = separator == "=" && !spot.word.contains(char::is_lowercase);
+    let is_setting = (is_flag || is_variable || (ends_line && separator.trim() != ":="))
+        && !value.contains(['(', ')', '[', '{', '.']);
+    if value.len() < 4 || is_reference(value) || value.starts_with("[redacted") || (quote.is_none() && !is_setting) {
+        return None;
+    }
+    let certain = is_credential(value, kind) && (quote.is_some() || is_flag || is_variable || !is_identifier(value));
+    (certain || is_flag || is_variable || (quote.is_some() && kind == "password"))
+        .then(|| spot.secret(kind, value, certain))
+}
+
+/// A variable or a template's slot, and not the value itself.
+fn is_reference(value: &str) -> bool {
+    value.is_empty()
+        || value.starts_with(['$', '<', '{', '%', '[', '\u{FFFC}'])
+        || value.contains("${")
+        || value.contains("{{")
+        || value.contains("#{")
+}
+
+/// `user_password2`, `Uint8Array`: words, with digits only at their ends.
+fn is_identifier(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && value.split(|letter: char| !letter.is_ascii_digit()).filter(|digits| !digits.is_empty()).count() <= 1
+}
+
+fn is_stand_in(value: &str) -> bool {
+    let letters: String = value.chars().filter(char::is_ascii_alphabetic).collect();
+    is_placeholder(value) || STAND_INS.iter().any(|word| word.eq_ignore_ascii_case(&letters))
+}
+
+fn is_credential(value: &str, kind: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    let (digit, upper, lower) = (has(u8::is_ascii_digit), has(u8::is_ascii_uppercase), has(u8::is_ascii_lowercase));
+    if !value.is_ascii()
+        || value.contains(' ')
+        || value.contains("://")
+        || value.starts_with(['/', '.', '^'])
+        || is_stand_in(value)
+    {
+        return false;
+    }
+    if kind == "password" {
+        let symbol = has(|byte| b"!@#%&*+?".contains(byte));
+        return value.len() >= 8
+            && (upper || lower)
+            && (digit || (symbol && upper && lower))
+            && !value.starts_with("test");
+    }
+    // A key is random: it changes often between digits, capitals and small letters.
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let changes = value.as_bytes().windows(2).filter(|pair| pair.first().map(class) != pair.last().map(class)).count();
+    let is_address = value.len() == 42 && value.starts_with("0x");
+    value.len() >= 16
+        && (digit || kind == "AWS secret")
+        && (upper || lower)
+        && changes * 4 >= value.len()
+        && !is_address
+}
