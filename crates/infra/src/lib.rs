@@ -1,12 +1,20 @@
-//! The adapters behind the ports of `agentrules-domain`: files, editors' dialects and git.
+//! The adapters behind the ports of `agentrules-domain`: files, dialects, parsers, git and stores.
 //!
 //! This crate is internal, and its API changes without notice. Depend on `agentrules` instead.
 
+pub mod calls;
+pub mod code;
 mod dialect;
+pub mod facts;
 pub mod files;
 pub mod frontmatter;
 pub mod git;
+mod presets;
 pub mod project;
 pub mod repository;
+pub mod shell;
+pub mod store;
 pub mod watch;
 pub mod yaml;
+
+pub use dialect::Reader;

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use agentrules_domain::guard::Layout;
 use agentrules_domain::rules::{ProjectFiles, ProjectPath};
 use walkdir::WalkDir;
 
-use crate::git::Ignores;
+use crate::git::{Ignores, Repository};
 
 pub const FOLDER: &str = ".agentrules";
 
@@ -44,6 +45,20 @@ impl Project {
     /// A client that starts us in `/` or in the user's home has given us no project to search.
     pub fn is_searchable(&self) -> bool {
         !self.user_home.starts_with(&self.root)
+    }
+
+    /// What all work trees of the project share.
+    pub fn repository(&self) -> String {
+        slashed(&Repository::at(&self.root).map_or_else(|| self.root.clone(), |repository| repository.common))
+    }
+
+    pub fn data(&self, name: &str) -> PathBuf {
+        self.home.join("data").join(name)
+    }
+
+    pub fn layout(&self) -> Layout {
+        let temp = slashed(&normal(&std::env::temp_dir()));
+        Layout { root: slashed(&self.root), home: slashed(&self.user_home), temp, own_home: slashed(&self.home) }
     }
 
     /// A path from the settings: `~` is the user's home, and a relative one starts at the root.

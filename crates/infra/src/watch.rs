@@ -15,7 +15,7 @@ use notify::event::ModifyKind;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::dialect;
-use crate::git::GitFolders;
+use crate::git::Repository;
 
 /// A save is several events. The reload waits for this much quiet, but no longer than `LONGEST_WAIT`.
 const QUIET: Duration = Duration::from_millis(25);
@@ -87,7 +87,7 @@ impl Watch {
         // Without the mask, our own reads would be events.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
         let watcher = RecommendedWatcher::new(move |event| drop(events.send(Message::Event(event))), config)?;
-        let head = GitFolders::of(root).map(|git| git.own.join("HEAD"));
+        let head = Repository::at(root).map(|git| git.own.join("HEAD"));
         let watch = Self {
             root: root.to_owned(),
             head,

@@ -51,6 +51,7 @@ const GUESSES: &[(&str, &str)] = &[
     ("files", "applyTo"),
     ("include", "applyTo"),
     ("includes", "applyTo"),
+    ("when", "guard"),
 ];
 
 impl Key {

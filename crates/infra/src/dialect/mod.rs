@@ -1,6 +1,8 @@
 //! Editors' files, and how each becomes the one `Rule` or `Prompt`. Adding an editor is adding rows to `places.rs`.
 
+mod erdl;
 mod keys;
+mod language;
 mod placement;
 mod places;
 mod prompt;
@@ -10,6 +12,7 @@ use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Report, Severity};
 use agentrules_domain::document::FrontmatterParser;
+use agentrules_domain::guard::CodeMatcher;
 use agentrules_domain::rules::{Prompt, Rule, report_hidden_characters};
 pub(crate) use keys::Key;
 pub(crate) use placement::{Kind, Placement};
@@ -30,17 +33,34 @@ impl Parsed {
     }
 }
 
-pub(crate) fn parse(text: &str, placement: Placement, parser: &dyn FrontmatterParser) -> Parsed {
-    let Placement { origin, kind } = placement;
-    let (mut report, mut parsed) = (Report::new(&origin.path), Parsed::default());
-    report_hidden_characters(text, &mut report);
-    match kind {
-        Kind::Rule(dialect) => {
-            let document = parser.parse(text, &mut report);
-            parsed.rules.extend(document.map(|document| Arc::new(rule::read(document, origin, dialect, &mut report))));
+/// Turns a file's text into what it holds.
+pub struct Reader {
+    pub frontmatter: Box<dyn FrontmatterParser>,
+    pub code: Box<dyn CodeMatcher>,
+    pub language: String,
+}
+
+impl Reader {
+    pub(crate) fn parse(&self, text: &str, placement: Placement) -> Parsed {
+        let Placement { origin, kind } = placement;
+        let (mut report, mut parsed) = (Report::new(&origin.path), Parsed::default());
+        match kind {
+            Kind::Rule(dialect) => {
+                if let Some(mut document) = self.frontmatter.parse(text, &mut report) {
+                    language::choose(&mut document.entries, &self.language);
+                    parsed.rules.push(Arc::new(rule::read(document, origin, dialect, &*self.code, &mut report)));
+                }
+            }
+            Kind::Prompt(name) => {
+                parsed.prompt = prompt::read(text, name, origin.path, &*self.frontmatter, &mut report).map(Arc::new);
+            }
+            Kind::Yaml if erdl::claims(text) => {
+                parsed.rules.extend(erdl::read(text, &origin, &mut report).into_iter().map(Arc::new))
+            }
+            Kind::Yaml => return parsed,
         }
-        Kind::Prompt(name) => parsed.prompt = prompt::read(text, name, origin.path, parser, &mut report).map(Arc::new),
+        report_hidden_characters(text, &mut report);
+        parsed.diagnostics = report.finish();
+        parsed
     }
-    parsed.diagnostics = report.finish();
-    parsed
 }

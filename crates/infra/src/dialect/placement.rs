@@ -19,9 +19,15 @@ pub(crate) enum Kind {
     Rule(&'static Dialect),
     /// With its name.
     Prompt(String),
+    /// Rules, if its `protocol` says so.
+    Yaml,
 }
 
 impl Placement {
+    pub(crate) fn ours(origin: Origin) -> Self {
+        Self { origin, kind: Kind::Rule(&OURS) }
+    }
+
     /// Gives `None` for a file that is neither a rule nor a prompt.
     pub(crate) fn of(file: &Path, project: &Project, listed: &[PathBuf]) -> Option<Self> {
         let directory = listed.iter().find(|directory| file.starts_with(directory) && file != *directory);
@@ -121,6 +127,7 @@ fn editors(holds: Holds, folder: &[&str], named: &[&str], within: &[&str]) -> Op
         _ if is_skill || name.eq_ignore_ascii_case("README.md") => return None,
         Holds::Rule(dialect) => Kind::Rule(dialect),
         Holds::Rules(dialect) if is_markdown || (extension == "txt" && *dialect != OURS) => Kind::Rule(dialect),
+        Holds::Rules(_) if matches!(extension.as_str(), "yaml" | "yml") => Kind::Yaml,
         Holds::Prompts if is_markdown || matches!(extension.as_str(), "toml" | "prompt") => {
             let name = without_extension(&[folder, within].concat()).replace('/', ":");
             Kind::Prompt(name.strip_suffix(".prompt").unwrap_or(&name).to_owned())

@@ -146,7 +146,8 @@ pub(crate) fn extension(name: &str) -> Option<String> {
 
 /// Whether a file in a rules folder could be a rule or a prompt. Editors' lock files and macOS' resource forks are not.
 pub(crate) fn is_candidate(name: &str) -> bool {
-    let known =
-        |extension: &str| ["md", "mdc", "markdown", "txt", "toml", "prompt"].iter().any(|it| fits(it, extension));
+    let known = |extension: &str| {
+        ["md", "mdc", "markdown", "txt", "toml", "prompt", "yaml", "yml"].iter().any(|it| fits(it, extension))
+    };
     !name.starts_with(".#") && !name.starts_with("._") && name.rsplit_once('.').is_some_and(|(_, it)| known(it))
 }

@@ -3,6 +3,7 @@
 use agentrules_domain::diagnostic::{Code, Report};
 use agentrules_domain::document::{Document, Entry, Value};
 use agentrules_domain::glob::Globs;
+use agentrules_domain::guard::{self, CodeMatcher};
 use agentrules_domain::rules::{Activation, Metadata, Origin, Rule};
 use agentrules_domain::text::{self, same_name};
 
@@ -21,12 +22,22 @@ const MODES: &[(&str, Activation)] = &[
     ("manual", Activation::Manual),
 ];
 
-pub(super) fn read(document: Document, origin: Origin, dialect: &Dialect, report: &mut Report) -> Rule {
+pub(super) fn read(
+    document: Document,
+    origin: Origin,
+    dialect: &Dialect,
+    code: &dyn CodeMatcher,
+    report: &mut Report,
+) -> Rule {
     let mut keys = Keys { dialect, report, metadata: Metadata::default(), globs: Vec::new(), scope_in_doubt: None };
     for entry in document.entries.iter().filter(|entry| !entry.value.is_blank()) {
         keys.read(entry);
     }
     let Keys { mut metadata, globs, scope_in_doubt, .. } = keys;
+    for entry in document.entries.iter().filter(|entry| Key::named(&entry.key) == Some(Key::Guard)) {
+        metadata.has_guard = true;
+        metadata.guards.extend(guard::compile(entry, code, report));
+    }
 
     let (apply_to, invalid) = Globs::parse(globs);
     for error in invalid {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-use super::GitFolders;
+use super::Repository;
 use crate::files;
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -40,7 +40,7 @@ impl Ignores {
             }
         }
         let general = self.general.get_or_insert_with(|| {
-            let exclude = GitFolders::of(&self.root).map(|git| git.common.join("info/exclude"));
+            let exclude = Repository::at(&self.root).map(|git| git.common.join("info/exclude"));
             [exclude, ignore::gitignore::gitconfig_excludes_path()].map(|file| read(&self.root, &file?))
         });
         general.iter().find_map(verdict).unwrap_or(false)

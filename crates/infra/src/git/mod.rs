@@ -3,6 +3,7 @@
 mod ignores;
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 pub use ignores::Ignores;
 
@@ -10,22 +11,68 @@ use crate::files;
 use crate::project::canonical;
 
 #[derive(Debug, Clone)]
-pub struct GitFolders {
+pub struct Repository {
+    pub work_tree: PathBuf,
     /// This work tree's own folder, which holds `HEAD`.
     pub own: PathBuf,
     /// The folder that all work trees of the repository share.
     pub common: PathBuf,
 }
 
-impl GitFolders {
-    pub fn of(work_tree: &Path) -> Option<Self> {
-        let dot_git = work_tree.join(".git");
+impl Repository {
+    pub fn at(work_tree: &Path) -> Option<Self> {
+        let (dot_git, work_tree) = (work_tree.join(".git"), work_tree.to_owned());
         if dot_git.is_dir() {
-            return Some(Self { own: dot_git.clone(), common: dot_git });
+            return Some(Self { work_tree, own: dot_git.clone(), common: dot_git });
         }
         let own = canonical(&work_tree.join(line_of(&dot_git)?.strip_prefix("gitdir:")?.trim()));
         let common = line_of(&own.join("commondir")).map_or_else(|| own.clone(), |path| canonical(&own.join(path)));
-        Some(Self { own, common })
+        Some(Self { work_tree, own, common })
+    }
+
+    pub fn around(path: &Path) -> Option<Self> {
+        path.ancestors().filter(|folder| folder.is_absolute()).find_map(Self::at)
+    }
+
+    /// `None` when no branch is checked out.
+    pub fn branch(&self) -> Option<String> {
+        let branch = line_of(&self.own.join("HEAD"))?.strip_prefix("ref: refs/heads/")?.to_owned();
+        // With the reftable format, `HEAD` is only a stand-in.
+        if branch == ".invalid" {
+            self.git(&["branch", "--show-current"]).filter(|it| !it.is_empty())
+        } else {
+            Some(branch)
+        }
+    }
+
+    pub fn has_branch(&self, name: &str) -> bool {
+        let packed = files::read_text(&self.common.join("packed-refs"), 16 << 20).unwrap_or_default();
+        ["heads", "tags", "remotes", "remotes/origin"]
+            .map(|kind| format!("refs/{kind}/{name}"))
+            .iter()
+            .any(|reference| self.common.join(reference).is_file() || packed.contains(&format!(" {reference}\n")))
+    }
+
+    pub fn would_track(&self, file: &Path) -> bool {
+        let Ok(inside) = file.strip_prefix(&self.work_tree) else { return false };
+        let mut ignores = Ignores::new(&self.work_tree);
+        let mut steps = file.ancestors().take_while(|step| *step != self.work_tree);
+        let is_ignored = steps.any(|step| step.ends_with(".git") || ignores.names(step, step != file));
+        // An ignored file that was added by force is tracked all the same.
+        let is_added = || {
+            file.exists() && self.git(&["ls-files", "--", &inside.to_string_lossy()]).is_some_and(|it| !it.is_empty())
+        };
+        !is_ignored || is_added()
+    }
+
+    fn git(&self, args: &[&str]) -> Option<String> {
+        let mut git = Command::new("git");
+        git.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"])
+            .args(args)
+            .current_dir(&self.work_tree)
+            .stdin(Stdio::null());
+        let output = git.output().ok().filter(|output| output.status.success())?;
+        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 }
 

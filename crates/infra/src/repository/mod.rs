@@ -3,20 +3,22 @@
 mod nested;
 mod scan;
 mod stamp;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
-use agentrules_domain::document::FrontmatterParser;
+
 use agentrules_domain::rules::{Activation, Loaded, Reach, RuleRepository, Source};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use scan::{Found, Scan};
 use stamp::Stamp;
+pub use writer::RuleWriter;
 
-use crate::dialect::{self, Parsed, Placement};
+use crate::dialect::{Kind, Parsed, Placement, Reader};
 use crate::files::{self, ReadError};
 use crate::project::Project;
 use crate::watch::Tracker;
@@ -31,11 +33,13 @@ pub struct Options {
     pub directories: Vec<PathBuf>,
     pub discover: bool,
     pub max_file_bytes: u64,
+    pub presets: Vec<String>,
 }
 
 pub struct FileRepository {
     options: Options,
-    parser: Box<dyn FrontmatterParser>,
+    reader: Reader,
+    presets: Vec<Parsed>,
     /// The folders of the project that have rule files or rule folders in them.
     bases: BTreeSet<PathBuf>,
     files: FxHashMap<PathBuf, Known>,
@@ -53,14 +57,15 @@ struct Known {
 }
 
 impl FileRepository {
-    pub fn new(options: Options, parser: Box<dyn FrontmatterParser>) -> Self {
+    pub fn new(options: Options, reader: Reader) -> Self {
+        let presets = crate::presets::load(&options.presets, &reader);
         let bases = options.discover.then(|| options.project.root.clone()).into_iter().collect();
-        Self { options, parser, bases, files: FxHashMap::default(), scan: None, tracker: None }
+        Self { options, reader, presets, bases, files: FxHashMap::default(), scan: None, tracker: None }
     }
 
     /// Tells `tracker`, after each scan, which folders the rules depend on.
-    pub fn tracked_by(mut self, tracker: Tracker) -> Self {
-        self.tracker = Some(tracker);
+    pub fn tracked_by(mut self, tracker: Option<Tracker>) -> Self {
+        self.tracker = tracker;
         self
     }
 
@@ -87,8 +92,12 @@ impl FileRepository {
             return Known { stamp, parsed: Parsed::default(), was_good: false };
         };
         let mut parsed = match files::read_text(found.real(), self.options.max_file_bytes) {
-            Ok(text) => dialect::parse(&text, placement, &*self.parser),
-            Err(error) if error.is_missing() => Parsed::default(),
+            Ok(text) => self.reader.parse(&text, placement),
+            Err(error)
+                if error.is_missing() || (placement.kind == Kind::Yaml && matches!(error, ReadError::NotText)) =>
+            {
+                Parsed::default()
+            }
             Err(error) => {
                 let remedy =
                     if matches!(error, ReadError::TooLarge(_)) { ", or raise rules.max_file_bytes" } else { "" };
@@ -156,13 +165,14 @@ impl FileRepository {
                 **parsed != Parsed::default() && served.insert((found.real(), folder))
             });
         }
-        for (_, parsed) in files {
+        for parsed in files.into_iter().map(|(_, parsed)| parsed).chain(&self.presets) {
             for rule in &parsed.rules {
                 let mut rule = Arc::clone(rule);
                 // Two listed directories may hold files of one name.
                 if rule.origin.source == Source::User && !user_uris.insert(rule.origin.uri.clone()) {
                     let origin = &mut Arc::make_mut(&mut rule).origin;
-                    origin.uri = Source::User.uri(&origin.path);
+                    let entry = origin.uri.find('#').and_then(|start| origin.uri.get(start..)).unwrap_or_default();
+                    origin.uri = Source::User.uri(&origin.path) + entry;
                 }
                 loaded.rules.push(rule);
             }

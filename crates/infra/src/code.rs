@@ -1,0 +1,168 @@
+//! Matches code with ast-grep.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use agentrules_domain::document::Value;
+use agentrules_domain::guard::{CodeMatcher, CodeRule};
+use ast_grep_config::{DeserializeEnv, RuleCore, SerializableRuleCore};
+use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::{AstGrep, Pattern};
+use ast_grep_language::SupportLang;
+use serde_json::json;
+
+/// Only these grammars are built in. Any other `SupportLang` panics.
+const LANGUAGES: &[(SupportLang, &[&str])] = &[
+    (SupportLang::TypeScript, &["ts", "mts", "cts", "typescript"]),
+    (SupportLang::Tsx, &["tsx"]),
+    (SupportLang::JavaScript, &["js", "jsx", "mjs", "cjs", "javascript"]),
+    (SupportLang::Python, &["py", "pyi", "python"]),
+    (SupportLang::Rust, &["rs", "rust"]),
+    (SupportLang::Go, &["go"]),
+    (SupportLang::Java, &["java"]),
+    (SupportLang::CSharp, &["cs", "csharp", "c#"]),
+];
+
+/// At the top of a file, these grammars take a call for something else: Go for a conversion, C# for a declaration.
+const CALL_CONTEXTS: &[(SupportLang, &str, &str, &str)] = &[
+    (SupportLang::Go, "func f() { ", " }", "call_expression"),
+    (SupportLang::CSharp, "class C { void f() { ", "; } }", "invocation_expression"),
+];
+
+type Tree = Arc<AstGrep<StrDoc<SupportLang>>>;
+
+#[derive(Default)]
+pub struct AstGrepMatcher {
+    /// The latest two: a file before and after an edit, which every `code` guard looks at.
+    trees: Mutex<VecDeque<Tree>>,
+}
+
+impl AstGrepMatcher {
+    fn tree(&self, language: SupportLang, text: &str) -> Option<Tree> {
+        let mut trees = self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tree) = trees.iter().find(|tree| *tree.lang() == language && tree.source() == text) {
+            return Some(Arc::clone(tree));
+        }
+        trees.truncate(1);
+        trees.push_front(Arc::new(AstGrep::try_new(text, language).ok()?));
+        trees.front().cloned()
+    }
+}
+
+impl CodeMatcher for AstGrepMatcher {
+    fn validate(&self, rule: &CodeRule) -> Result<(), String> {
+        let mut results = LANGUAGES
+            .iter()
+            .filter(|(language, _)| is_for(rule, *language))
+            .map(|(it, _)| compile(rule, *it).map(drop));
+        let first = results.next().unwrap_or(Err("\"language\" is not one that agentrules reads".into()));
+        if first.is_ok() || results.any(|result| result.is_ok()) { Ok(()) } else { first }
+    }
+
+    fn reads(&self, path: &str) -> bool {
+        language_of(path).is_some()
+    }
+
+    fn find(&self, rule: &CodeRule, path: &str, text: &str) -> Vec<Range<usize>> {
+        let search = || {
+            let language = language_of(path).filter(|language| is_for(rule, *language) && could_match(rule, text))?;
+            // A rule about one language need not compile in another, where it finds nothing.
+            let matcher = compile(rule, language).ok()?;
+            Some(self.tree(language, text)?.root().find_all(&matcher).map(|found| found.range()).collect())
+        };
+        search().unwrap_or_default()
+    }
+}
+
+fn named(name: &str) -> Option<SupportLang> {
+    LANGUAGES
+        .iter()
+        .find(|(_, names)| names.iter().any(|known| known.eq_ignore_ascii_case(name)))
+        .map(|(language, _)| *language)
+}
+
+fn language_of(path: &str) -> Option<SupportLang> {
+    named(path.rsplit_once('.')?.1)
+}
+
+fn is_for(CodeRule(rule): &CodeRule, language: SupportLang) -> bool {
+    let wanted = rule.get("language").and_then(Value::text).map(|name| named(&name));
+    wanted.is_none_or(|wanted| {
+        wanted == Some(language) || (wanted == Some(SupportLang::TypeScript) && language == SupportLang::Tsx)
+    })
+}
+
+/// A text that lacks one of a pattern's names is not worth parsing.
+fn could_match(CodeRule(rule): &CodeRule, text: &str) -> bool {
+    let Value::Text(pattern) = rule else { return true };
+    let words = pattern.split(|letter: char| !letter.is_alphanumeric() && !matches!(letter, '_' | '$'));
+    words.filter(|word| !word.contains('$')).all(|word| text.contains(word))
+}
+
+fn compile(CodeRule(rule): &CodeRule, language: SupportLang) -> Result<RuleCore, String> {
+    let mut written = match rule {
+        Value::Text(pattern) => {
+            return Ok(RuleCore::new(ast_grep_config::Rule::Pattern(plain_pattern(pattern.trim(), language)?)));
+        }
+        _ => rule.to_json(),
+    };
+    written.as_object_mut().and_then(|keys| keys.remove("language"));
+    let written = if written.get("rule").is_some() { written } else { json!({ "rule": written }) };
+    let core: SerializableRuleCore = serde_json::from_value(written).map_err(|error| error.to_string())?;
+    core.get_matcher(DeserializeEnv::new(language)).map_err(|error| root_cause(&error))
+}
+
+fn plain_pattern(pattern: &str, language: SupportLang) -> Result<Pattern, String> {
+    let is_call = pattern.ends_with(')')
+        && pattern.split('(').next().is_some_and(|callee| !callee.is_empty() && !callee.contains([' ', '=']));
+    let built = match CALL_CONTEXTS.iter().find(|(known, ..)| *known == language && is_call) {
+        Some((_, before, after, kind)) => Pattern::contextual(&format!("{before}{pattern}{after}"), kind, language),
+        None => Pattern::try_new(pattern, language),
+    };
+    let whole = built.map_err(|error| root_cause(&error))?;
+    if whole.has_error() {
+        Err(format!("\"{pattern}\" is not a whole expression or statement in any language"))
+    } else {
+        Ok(whole)
+    }
+}
+
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pattern(text: &str) -> CodeRule {
+        CodeRule(Value::Text(text.into()))
+    }
+
+    #[test]
+    fn a_call_is_found_in_each_language_but_not_in_comments_or_strings() {
+        for (path, call, wrap) in [
+            ("a.ts", "console.log", "function f(a: number) { @; }"),
+            ("a.tsx", "console.log", "const f = () => <b onClick={() => @} />;"),
+            ("a.js", "console.log", "@"),
+            ("a.py", "print", "def f():\n    @"),
+            ("a.rs", "dbg!", "fn f() { @; }"),
+            ("a.go", "fmt.Println", "package a\nfunc f() { @ }"),
+            ("A.java", "System.out.println", "class A { void f() { @; } }"),
+            ("A.cs", "Console.WriteLine", "class A { void F() { @; } }"),
+        ] {
+            let (matcher, rule) = (AstGrepMatcher::default(), pattern(&format!("{call}($$$ARGS)")));
+            let comment = if path.ends_with("py") { "#" } else { "//" };
+            let text = format!("{}\n{comment} {call}(1)\n", wrap.replace('@', &format!("{call}(\"{call}(2)\")")));
+            assert_eq!((matcher.validate(&rule), matcher.find(&rule, path, &text).len()), (Ok(()), 1), "{path}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_code_is_refused() {
+        let matcher = AstGrepMatcher::default();
+        assert!(matcher.validate(&pattern("console.log(((")).is_err());
+        assert!(matcher.validate(&CodeRule(crate::yaml::parse("kind: no_such_kind", 1).unwrap())).is_err());
+    }
+}

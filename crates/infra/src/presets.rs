@@ -1,0 +1,21 @@
+//! The presets: ordinary rule files, built into the binary.
+
+use agentrules_domain::rules::{Origin, RuleId, Source};
+use include_dir::{Dir, include_dir};
+
+use crate::dialect::{Parsed, Placement, Reader};
+use crate::project::slashed;
+
+static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
+
+pub(crate) fn load(packs: &[String], reader: &Reader) -> Vec<Parsed> {
+    let files = PRESETS.dirs().filter(|pack| packs.iter().any(|name| pack.path().ends_with(name))).flat_map(Dir::files);
+    let parse = |file: &include_dir::File<'_>| {
+        let (name, source) = (slashed(file.path()), Source::Preset);
+        let id = RuleId::new(name.trim_end_matches(".md"));
+        let origin =
+            Origin { id, uri: source.uri(&name), path: format!("presets/{name}"), source, folder: String::new() };
+        reader.parse(&crate::files::decode(file.contents()).unwrap_or_default(), Placement::ours(origin))
+    };
+    files.map(parse).collect()
+}

@@ -1,0 +1,90 @@
+//! The decision log: JSON Lines in files named for their day, such as `2031-05-04.00000.jsonl`.
+
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::PathBuf;
+
+use agentrules_domain::guard::{DecisionLog, Record, StoreError};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{append_lines, decode, encode, failure, names, open_to_append};
+
+const ENDING: &str = ".jsonl";
+/// The size limit is kept by deleting whole files, so it is divided among this many.
+const FILES: u64 = 16;
+
+#[derive(Debug, Clone)]
+pub struct FileLog {
+    pub folder: PathBuf,
+    pub max_days: u64,
+    pub max_bytes: u64,
+}
+
+impl FileLog {
+    /// Why the log cannot be written, if it cannot. It creates nothing.
+    pub fn fault(&self) -> Option<StoreError> {
+        let nearest = self.folder.ancestors().find(|folder| folder.exists())?;
+        let probe = tempfile::tempfile_in(nearest).and_then(|mut file| io::Write::write_all(&mut file, b"\n"));
+        probe.err().map(|error| failure(&self.folder, &error))
+    }
+
+    fn write(&self, line: &[u8]) -> io::Result<()> {
+        let (now, names) = (Timestamp::now(), names(&self.folder, ENDING));
+        let today = day(now);
+        let latest = names
+            .iter()
+            .rev()
+            .find_map(|name| name.strip_prefix(&today)?.strip_suffix(ENDING)?.get(1..)?.parse::<u32>().ok());
+        let open = |number: u32| open_to_append(&self.folder.join(format!("{today}.{number:05}{ENDING}")));
+        let mut file = open(latest.unwrap_or(0))?;
+        let is_full = file.metadata()?.len() >= self.max_bytes / FILES;
+        if is_full {
+            file = open(latest.unwrap_or(0) + 1)?;
+        }
+        if is_full || latest.is_none() {
+            self.prune(&names, now);
+        }
+        append_lines(&mut file, line)
+    }
+
+    /// Leaves room for the file that has just been started.
+    fn prune(&self, names: &[String], now: Timestamp) {
+        let age = SignedDuration::from_hours(24 * self.max_days.min(36_500) as i64);
+        let (oldest, mut total) = (now.checked_sub(age).map(day).unwrap_or_default(), self.max_bytes / FILES);
+        for name in names.iter().rev() {
+            let file = self.folder.join(name);
+            total += file.metadata().map_or(0, |metadata| metadata.len());
+            if total > self.max_bytes || *name < oldest {
+                fs::remove_file(file).ok();
+            }
+        }
+    }
+}
+
+fn day(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d").to_string()
+}
+
+impl DecisionLog for FileLog {
+    fn stamp(&self) -> (u64, String) {
+        let now = Timestamp::now();
+        (now.as_millisecond().unsigned_abs(), format!("{:010x}", RandomState::new().hash_one(now) >> 24))
+    }
+
+    fn append(&self, record: &Record) -> Result<(), StoreError> {
+        encode(record).and_then(|line| self.write(&line)).map_err(|error| failure(&self.folder, &error))
+    }
+
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + '_> {
+        Box::new(names(&self.folder, ENDING).into_iter().rev().flat_map(|name| {
+            let mut bytes = fs::read(self.folder.join(name)).unwrap_or_default();
+            let last_line = move || {
+                let start = bytes.split_last()?.1.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+                Some(bytes.drain(start..).collect::<Vec<_>>())
+            };
+            std::iter::from_fn(last_line).filter_map(|line| decode(&line))
+        }))
+    }
+}

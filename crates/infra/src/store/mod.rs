@@ -1,0 +1,86 @@
+//! What agentrules keeps under the home's `data` folder, which only the user can read.
+
+mod log;
+mod shelf;
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use agentrules_domain::guard::StoreError;
+pub use log::FileLog;
+use serde::{Deserialize, Serialize};
+pub use shelf::FileShelf;
+
+/// The version of every format here. A reader passes over what a later version wrote.
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    value: T,
+}
+
+fn encode<T: Serialize>(value: &T) -> io::Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(&Versioned { version: VERSION, value })?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Option<T> {
+    serde_json::from_slice::<Versioned<T>>(line)
+        .ok()
+        .filter(|stored| stored.version <= VERSION)
+        .map(|stored| stored.value)
+}
+
+fn failure(path: &Path, error: &io::Error) -> StoreError {
+    StoreError(format!("cannot write {}: {error}; check the space and permissions there", path.display()))
+}
+
+fn create_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Replaces a file atomically. It is not flushed to the disk: a hook cannot wait for that.
+pub(crate) fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    create_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(content)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn open_to_append(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).append(true).create(true);
+    options.open(path).or_else(|_| create_folder(path.parent().unwrap_or(path)).and_then(|()| options.open(path)))
+}
+
+/// One write, so that the lines of processes that append at once do not mix.
+fn append_lines(file: &mut File, lines: &[u8]) -> io::Result<()> {
+    // A full disk or a kill may have left half a line, which must not take these with it.
+    let mut last = *b"\n";
+    if file.seek(SeekFrom::End(-1)).is_ok() {
+        file.read_exact(&mut last)?;
+    }
+    file.write_all(&if last == *b"\n" { lines.to_vec() } else { [b"\n", lines].concat() })
+}
+
+/// The names in a folder that end in `ending`, in order.
+fn names(folder: &Path, ending: &str) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .filter(|name| name.ends_with(ending))
+        .collect();
+    names.sort();
+    names
+}
