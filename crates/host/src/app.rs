@@ -5,10 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
-use agentrules_domain::rules::{Library, Reach, RuleSet};
+use agentrules_domain::guard::Shelf;
+use agentrules_domain::rules::{Library, Reach, Request, RuleSet, Selection, Trust};
+use agentrules_infra::Reader;
+use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::frontmatter::GrayMatter;
 use agentrules_infra::project::{FOLDER, Project};
-use agentrules_infra::repository::{FileRepository, Options};
+use agentrules_infra::repository::{FileRepository, Options, RuleWriter};
+use agentrules_infra::store::FileShelf;
 use agentrules_infra::watch::Watch;
 
 use crate::error::{Error, Result};
@@ -50,6 +54,9 @@ pub(crate) struct App {
     pub(crate) config_files: Vec<String>,
     /// What is wrong with the settings.
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What the project's settings need trust for.
+    pub(crate) request: Option<Request>,
+    trust: Trust,
 }
 
 impl App {
@@ -66,48 +73,83 @@ impl App {
 
     /// Leaves out the layers of the settings that are broken.
     pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
-        let Resolved { settings, files, diagnostics } = settings::resolve(&project, config)?;
-        Ok(Self { project, settings, config_files: files, diagnostics })
+        let trust: Trust = trust_shelf(&project).get(&project.repository()).unwrap_or_default();
+        let Resolved { settings, files, diagnostics, request } = settings::resolve(&project, config, &trust)?;
+        Ok(Self { project, settings, config_files: files, diagnostics, request, trust })
+    }
+
+    /// Where a path or a command on the command line starts: the working directory, unless that is outside the project.
+    pub(crate) fn working_folder(&self) -> PathBuf {
+        env::current_dir()
+            .ok()
+            .filter(|folder| self.project.locate(folder).is_some())
+            .unwrap_or_else(|| self.project.root.clone())
     }
 
     /// The errors and warnings of the settings and the rules.
     pub(crate) fn problems<'a>(&'a self, rules: &'a RuleSet) -> impl Iterator<Item = &'a Diagnostic> {
-        self.diagnostics.iter().chain(rules.problems())
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.severity > Severity::Info).chain(rules.problems())
     }
 
-    pub(crate) fn library(&self, reach: Reach<'_>) -> Library {
-        self.library_on(self.repository(), reach)
+    /// A library that has loaded nothing yet.
+    pub(crate) fn library(&self) -> Library {
+        self.library_on(FileRepository::new(self.options(), self.reader()))
     }
 
-    /// A library that keeps itself current, and whether it does.
+    pub(crate) fn rules(&self, reach: Reach<'_>) -> Arc<RuleSet> {
+        self.library().reload(reach)
+    }
+
+    /// A loaded library that keeps itself current, and whether it does.
     pub(crate) fn live_library(&self) -> (Arc<Library>, bool) {
         let watch = self.settings.rules.watch.then(|| Watch::new(&self.project.root)).and_then(|watch| {
             watch
                 .inspect_err(|error| tracing::warn!("cannot watch for edits: {error}; call reload_rules after one"))
                 .ok()
         });
-        let Some((watch, tracker)) = watch else { return (Arc::new(self.library(Reach::Everything)), false) };
-        let library = Arc::new(self.library_on(self.repository().tracked_by(tracker), Reach::Everything));
-        watch.keep_current(&library);
-        (library, true)
+        let (watch, tracker) = watch.unzip();
+        let library = Arc::new(self.library_on(FileRepository::new(self.options(), self.reader()).tracked_by(tracker)));
+        library.reload(Reach::Everything);
+        let watching = watch.map(|watch| watch.keep_current(&library)).is_some();
+        (library, watching)
     }
 
-    fn library_on(&self, repository: FileRepository, reach: Reach<'_>) -> Library {
-        Library::open(Box::new(repository), self.settings.rules.disable.clone(), reach)
+    pub(crate) fn rule_writer(&self) -> RuleWriter {
+        RuleWriter { options: self.options(), reader: self.reader() }
     }
 
-    fn repository(&self) -> FileRepository {
+    fn library_on(&self, repository: FileRepository) -> Library {
+        Library::new(
+            Box::new(repository),
+            Selection { disabled: self.settings.rules.disable.clone(), trust: self.trust.clone() },
+        )
+    }
+
+    fn reader(&self) -> Reader {
+        Reader {
+            frontmatter: Box::new(GrayMatter),
+            code: Box::<AstGrepMatcher>::default(),
+            language: self.settings.language.clone(),
+        }
+    }
+
+    fn options(&self) -> Options {
         let (project, rules) = (&self.project, &self.settings.rules);
         let mut directories: Vec<_> = rules.directories.iter().map(|directory| project.resolve(directory)).collect();
         if directories.contains(&project.home.join("rules")) {
             directories.push(project.home.join("prompts"));
         }
-        let options = Options {
+        let presets = self.settings.presets.clone();
+        Options {
             project: project.clone(),
             directories,
             discover: rules.discover,
             max_file_bytes: rules.max_file_bytes,
-        };
-        FileRepository::new(options, Box::new(GrayMatter))
+            presets,
+        }
     }
+}
+
+pub(crate) fn trust_shelf(project: &Project) -> FileShelf {
+    FileShelf { folder: project.data("trust") }
 }

@@ -3,6 +3,8 @@
 mod app;
 mod cli;
 mod error;
+mod guarding;
+mod input;
 mod logging;
 mod mcp;
 mod settings;

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 const EXAMPLE: &str = include_str!("example.md");
 
 pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
-    let set = app.library(Reach::Everything).snapshot();
+    let set = app.rules(Reach::Everything);
     output::mention(app.problems(&set));
     let mut found: BTreeMap<&str, usize> = BTreeMap::new();
     for path in set.listed().filter(|rule| rule.origin.source == Source::Project).map(|rule| &rule.origin.path) {

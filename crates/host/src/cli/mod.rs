@@ -1,5 +1,8 @@
-//! The command line. Exit 0 is success, 1 is findings, and 2 is a usage or config error.
+//! The command line. Exit 0 is success, 1 is findings or a stopped action, and 2 is a usage or config error.
 
+mod consent;
+mod decide;
+mod decisions;
 mod init;
 mod output;
 mod rules;
@@ -45,6 +48,32 @@ enum Command {
     Status,
     /// Check the rule files and the settings
     Lint,
+    /// Decide on a shell command, or on a tool call given as JSON on stdin; nothing is run
+    Eval {
+        /// The command line, in quotes
+        command: Option<String>,
+    },
+    /// Run the guards' examples
+    Test {
+        /// Only these rules
+        ids: Vec<String>,
+    },
+    /// List this project's decisions, newest first
+    Log(decisions::Log),
+    /// Show why a decision was made
+    Explain {
+        /// The decision's id [default: the latest in which a guard fired]
+        id: Option<String>,
+    },
+    /// Trust this project's settings and judge guards
+    Trust(consent::TrustArguments),
+    /// Let a stopped action through
+    Approve(consent::Approve),
+    /// Lift the halts in this project
+    Resume {
+        /// Only the halt of this decision
+        id: Option<String>,
+    },
 }
 
 /// How a command that did its work ends.
@@ -82,5 +111,12 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Show { id } => rules::show(&app, &id, out),
         Command::Status => status::run(&app, out),
         Command::Lint => rules::lint(&app, out),
+        Command::Eval { command } => decide::eval(&app, command, out),
+        Command::Test { ids } => decide::test(&app, ids, out),
+        Command::Log(log) => decisions::log(&app, &log, out),
+        Command::Explain { id } => decisions::explain(&app, id.as_deref(), out),
+        Command::Trust(arguments) => consent::trust(&app, &arguments, out),
+        Command::Approve(arguments) => consent::approve(&app, &arguments, out),
+        Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
     }
 }

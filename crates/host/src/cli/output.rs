@@ -8,11 +8,13 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 use serde::Serialize;
 
+use super::Exit;
 use crate::error::{Error, Result};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
 pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
@@ -30,6 +32,16 @@ impl Output {
     pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
         self.text = serde_json::to_string_pretty(value)? + "\n";
         Ok(())
+    }
+
+    /// The whole result of a command that succeeded, in whichever form is wanted.
+    pub(super) fn either(&mut self, json: &impl Serialize, text: &str) -> Result<Exit> {
+        if self.wants_json {
+            self.json(json)?
+        } else {
+            self.line(text)
+        }
+        Ok(Exit::Success)
     }
 
     pub(super) fn line(&mut self, text: impl AsRef<str>) {
@@ -81,6 +93,10 @@ impl Output {
 
 pub(super) fn error(message: &str) {
     to_stderr(&painted(&[(RED, "error: "), (PLAIN, message)]));
+}
+
+pub(super) fn prompt(question: &str) {
+    to_stderr(&visible(question));
 }
 
 /// Tells of the first few problems on stderr, beside a result that they may have changed.

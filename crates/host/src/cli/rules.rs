@@ -1,6 +1,6 @@
 //! `list`, `show` and `lint`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use agentrules_domain::diagnostic::Severity;
 use agentrules_domain::rules::{self, Activation, Query, Reach, Rule, RuleSet};
@@ -36,11 +36,10 @@ pub(super) struct List {
 }
 
 pub(super) fn list(app: &App, list: List, out: &mut Output) -> Result<Exit> {
-    // A path on the command line starts at the working directory, unless that is outside the project.
-    let start = std::env::current_dir().ok().filter(|folder| app.project.locate(folder).is_some()).unwrap_or_default();
-    let files: Vec<_> = list.file.iter().map(|file| app.project.locate(&Path::join(&start, file))).collect();
+    let start = app.working_folder();
+    let files: Vec<_> = list.file.iter().map(|file| app.project.locate(&start.join(file))).collect();
     let inside: Vec<_> = files.iter().flatten().cloned().collect();
-    let set = app.library(if files.is_empty() { Reach::Everything } else { Reach::Towards(&inside) }).snapshot();
+    let set = app.rules(if files.is_empty() { Reach::Everything } else { Reach::Towards(&inside) });
     output::mention(app.problems(&set));
     if list.prompts {
         return prompts(&set, out);
@@ -104,9 +103,9 @@ fn applies(rule: &Rule) -> String {
 }
 
 pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
-    let set = app.library(Reach::Everything).snapshot();
+    let set = app.rules(Reach::Everything);
     let rule = set.find(id).inspect_err(|_| output::mention(app.problems(&set)))?;
-    output::mention(app.diagnostics.iter().chain(set.problems().filter(|problem| problem.path == rule.origin.path)));
+    output::mention(app.problems(&set).filter(|problem| problem.path == rule.origin.path));
     if out.wants_json {
         out.json(&wire::Rule::whole(rule))?;
         return Ok(Exit::Success);
@@ -120,6 +119,15 @@ pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
         ("category", rule.metadata.category.clone().unwrap_or_default()),
         ("tags", rule.metadata.tags.join(", ")),
         ("priority", rule.priority().to_string()),
+        (
+            "guards",
+            rule.metadata
+                .guards
+                .iter()
+                .map(|guard| format!("{} (line {})", guard.then.name(), guard.line))
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
     ];
     out.table(
         &[],
@@ -130,7 +138,7 @@ pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
 }
 
 pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
-    let set = app.library(Reach::Everything).snapshot();
+    let set = app.rules(Reach::Everything);
     let diagnostics = [app.diagnostics.clone(), rules::lint(&set, &app.project)].concat();
     let count = |severity: Severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));

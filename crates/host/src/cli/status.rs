@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::wire::Status;
 
 pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
-    let rules = app.library(Reach::Everything).snapshot();
+    let rules = app.rules(Reach::Everything);
     let status = Status::of(app, &rules, true);
     if out.wants_json {
         out.json(&status)?;
@@ -30,6 +30,9 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
         ("  by source", counts(&status.by_source)),
         ("  by activation", counts(&status.by_activation)),
         ("prompts", status.prompts.to_string()),
+        ("presets", list(&status.presets)),
+        ("active guards", status.guards.to_string()),
+        ("halted", if status.halts == 0 { "no".into() } else { "yes; `agentrules resume` lifts it".into() }),
     ];
     let features =
         status.features.iter().map(|it| (it.name, format!("{}: {}", if it.on { "on" } else { "off" }, it.detail)));

@@ -22,6 +22,7 @@ pub(crate) use stdio::serve_stdio;
 use tools::Tool;
 
 use crate::app::App;
+use crate::guarding::Guarding;
 use crate::wire::Status;
 
 const INSTRUCTIONS: &str = "This server holds the project's rules for coding agents. Before you create or edit files, \
@@ -36,6 +37,9 @@ struct State {
     app: App,
     library: Arc<Library>,
     watching: bool,
+    guarding: Guarding,
+    /// Stands for the conversation of a caller that names none.
+    conversation: String,
 }
 
 impl State {

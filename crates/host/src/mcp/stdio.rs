@@ -20,7 +20,7 @@ use crate::error::Result;
 
 pub(crate) fn serve_stdio(app: App) -> Result<()> {
     let (library, watching) = app.live_library();
-    app.diagnostics.iter().for_each(log);
+    app.problems(&RuleSet::default()).for_each(log);
     let rules = library.snapshot().listed().count();
     tracing::info!("serving {} of {}", agentrules_domain::text::counted(rules, "rule"), app.project.root.display());
     if io::stdin().is_terminal() {
@@ -31,7 +31,9 @@ pub(crate) fn serve_stdio(app: App) -> Result<()> {
     let told = Mutex::new(Vec::new());
     library.observe(move |rules| told.lock().into_iter().for_each(|mut told| log_new_problems(rules, &mut told)));
 
-    let server = Server::new(State { app, library, watching });
+    let guarding = app.guarding();
+    let conversation = format!("mcp-{}", guarding.guardian.log.stamp().1);
+    let server = Server::new(State { app, library, watching, guarding, conversation });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();

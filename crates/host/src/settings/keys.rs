@@ -25,11 +25,17 @@ pub(super) enum Kind {
     Paths,
     OneOf(Choices),
     SomeOf(Choices),
+    /// An environment variable's name.
+    Variable,
+    /// A choice for each of any names. In a variable: `name=choice,name=choice`.
+    Each(Choices),
 }
 
 /// What a project's config may do with a key before a person trusts it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Untrusted {
+    /// Not even after that.
+    Never,
     Nothing,
     Add,
     Set,
@@ -44,6 +50,19 @@ const LEVELS: Choices = &[
     &["off", "none"],
 ];
 
+const PRESETS: Choices = &[
+    &["safety"],
+    &["engineering"],
+    &["coding"],
+    &["security"],
+    &["testing"],
+    &["writing"],
+    &["observability"],
+    &["workflow"],
+];
+const OUTCOMES: Choices = &[&["pass", "off", "allow"], &["warn"], &["ask"], &["deny"], &["halt"]];
+const UNATTENDED: Choices = &[&["auto"], &["true", "always", "yes", "on", "1"], &["false", "never", "no", "off", "0"]];
+
 const fn key(name: &'static str, kind: Kind, default: &'static str, untrusted: Untrusted) -> Key {
     Key { name, kind, default, untrusted }
 }
@@ -56,6 +75,22 @@ pub(super) const KEYS: &[Key] = &[
     key("rules.max_file_bytes", Kind::Count, "1048576", Untrusted::Nothing),
     key("rules.watch", Kind::Flag, "true", Untrusted::Nothing),
     key("rules.disable", Kind::Texts, "", Untrusted::Nothing),
+    key("presets", Kind::SomeOf(PRESETS), "safety", Untrusted::Add),
+    key(
+        "language",
+        Kind::OneOf(&[&["en", "english"], &["zh", "zh-CN", "zh-Hans", "chinese"]]),
+        "en",
+        Untrusted::Nothing,
+    ),
+    key("guard.mode", Kind::OneOf(&[&["enforce"], &["observe"]]), "enforce", Untrusted::Nothing),
+    key("guard.unattended", Kind::OneOf(UNATTENDED), "auto", Untrusted::Nothing),
+    key("guard.outcomes", Kind::Each(OUTCOMES), "", Untrusted::Nothing),
+    key("guard.free_memory_command", Kind::Text, "", Untrusted::Nothing),
+    key("judge.url", Kind::Text, "", Untrusted::Never),
+    key("judge.model", Kind::Text, "", Untrusted::Never),
+    key("judge.key_variable", Kind::Variable, "AGENTRULES_JUDGE_KEY", Untrusted::Never),
+    key("log.max_days", Kind::Count, "30", Untrusted::Never),
+    key("log.max_bytes", Kind::Count, "67108864", Untrusted::Never),
     key("logging.level", Kind::OneOf(LEVELS), "info", Untrusted::Set),
     key("server.name", Kind::Text, "agentrules", Untrusted::Set),
     key("server.version", Kind::Text, env!("CARGO_PKG_VERSION"), Untrusted::Nothing),
@@ -103,6 +138,31 @@ impl Key {
                 .ok_or("must be a list of paths")?
                 .into(),
             Kind::Texts | Kind::Paths => list()?.into(),
+            Kind::Variable => {
+                let is_name = |name: &String| name.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_'));
+                value
+                    .text()
+                    .filter(is_name)
+                    .ok_or("must be the name of an environment variable, in capitals, and not the key itself")?
+                    .into()
+            }
+            Kind::Each(choices) => {
+                let pairs = match value.entries() {
+                    Some(entries) => entries
+                        .iter()
+                        .map(|entry| Some((entry.key.clone(), entry.value.text()?)))
+                        .collect::<Option<Vec<_>>>(),
+                    None => list()?
+                        .iter()
+                        .map(|pair| pair.rsplit_once('=').map(|(name, it)| (name.trim().into(), it.into())))
+                        .collect(),
+                };
+                let chosen = pairs
+                    .ok_or("must map rule ids to outcomes")?
+                    .into_iter()
+                    .map(|(name, it)| Ok((name, choose(&it, choices)?)));
+                chosen.collect::<Result<config::Map<_, _>, String>>()?.into()
+            }
             Kind::OneOf(choices) => choose(&value.text().unwrap_or_default(), choices)?.into(),
             Kind::SomeOf(choices) => {
                 list()?.iter().map(|it| choose(it, choices)).collect::<Result<Vec<_>, _>>()?.into()

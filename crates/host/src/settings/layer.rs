@@ -10,7 +10,7 @@ use agentrules_infra::project::{Project, canonical, slashed};
 use agentrules_infra::yaml::{self, YamlError};
 use config::{Source, ValueKind};
 
-use super::keys::{DIRECTORIES, KEYS, Key, Kind, Untrusted};
+use super::keys::{DIRECTORIES, KEYS, Key, Kind};
 
 const MAX_BYTES: u64 = 256 * 1024;
 const ROOT_KEY: &str = "agentrules";
@@ -20,15 +20,15 @@ pub(super) struct Layer {
     pub(super) file: Option<PathBuf>,
     pub(super) diagnostics: Vec<Diagnostic>,
     /// What diagnostics call this layer.
-    name: String,
-    values: Vec<Setting>,
+    pub(super) name: String,
+    pub(super) values: Vec<Setting>,
 }
 
 #[derive(Debug, Clone)]
-struct Setting {
-    key: &'static Key,
-    line: u32,
-    value: ValueKind,
+pub(super) struct Setting {
+    pub(super) key: &'static Key,
+    pub(super) line: u32,
+    pub(super) value: ValueKind,
 }
 
 impl Layer {
@@ -74,7 +74,8 @@ impl Layer {
                     layer.set(key, 1, &Value::List(paths.map(|path| Value::Text(slashed(&path))).collect()));
                 }
                 // An empty variable empties a list, and leaves any other setting as it was.
-                Some(Key { kind: Kind::Flag | Kind::Count | Kind::Text | Kind::OneOf(_), .. }) if text.is_empty() => {}
+                Some(Key { kind: Kind::Flag | Kind::Count | Kind::Text | Kind::Variable | Kind::OneOf(_), .. })
+                    if text.is_empty() => {}
                 Some(key) => layer.set(key, 1, &Value::Text(text)),
                 None => {
                     if let Some(known) = text::closest(&name, KEYS.iter().map(|key| key.name)) {
@@ -85,44 +86,6 @@ impl Layer {
             }
         }
         layer
-    }
-
-    /// What is left of a project's layer before a person trusts it: it may add, but not take away or reach outside.
-    pub(super) fn distrusted(mut self, before: &[Self], project: &Project) -> Self {
-        for mut setting in std::mem::take(&mut self.values) {
-            let name = setting.key.name;
-            let earlier =
-                before.iter().filter(|it| !it.is_broken()).flat_map(|it| &it.values).rfind(|it| it.key.name == name);
-            let mut ignore = |what: String| {
-                let message = format!("{what} is ignored until you trust this project; move it to your own config");
-                self.note(Severity::Warning, Code::UntrustedSetting, setting.line, message);
-            };
-            match (setting.key.untrusted, &setting.value, earlier.map(|it| &it.value)) {
-                (Untrusted::Set, ..) => {}
-                (Untrusted::Add, ValueKind::Array(added), Some(ValueKind::Array(earlier))) => {
-                    let place = |item: &config::Value| canonical(&project.resolve(&item.to_string()));
-                    let same = |a: &config::Value, b: &config::Value| {
-                        if name == DIRECTORIES { place(a) == place(b) } else { a == b }
-                    };
-                    let mut all = earlier.clone();
-                    for item in added.iter().filter(|item| !earlier.iter().any(|known| same(known, item))) {
-                        if name != DIRECTORIES || (place(item).starts_with(&project.root) && project.is_searchable()) {
-                            all.push(item.clone());
-                        } else {
-                            ignore(format!("{name}: \"{item}\" lies outside the project, and"));
-                        }
-                    }
-                    setting.value = ValueKind::Array(all);
-                }
-                (_, value, Some(earlier)) if value == earlier => continue,
-                _ => {
-                    ignore(name.to_owned());
-                    continue;
-                }
-            }
-            self.values.push(setting);
-        }
-        self
     }
 
     fn of_file(file: &Path, text: Result<String, ReadError>, project: &Project) -> Self {
@@ -188,11 +151,11 @@ impl Layer {
         }
     }
 
-    fn note(&mut self, severity: Severity, code: Code, line: u32, message: String) {
+    pub(super) fn note(&mut self, severity: Severity, code: Code, line: u32, message: String) {
         self.diagnostics.push(Diagnostic::new(severity, code, &self.name, line, message));
     }
 
-    fn is_broken(&self) -> bool {
+    pub(super) fn is_broken(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 }

@@ -2,10 +2,14 @@
 
 mod keys;
 mod layer;
+mod project;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use agentrules_domain::diagnostic::Diagnostic;
+use agentrules_domain::guard::Outcome;
+use agentrules_domain::rules::{Request, Trust};
 use agentrules_infra::project::{FOLDER, Project, canonical};
 use layer::Layer;
 use serde::Deserialize;
@@ -15,6 +19,11 @@ use crate::error::Result;
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Settings {
     pub(crate) rules: Rules,
+    pub(crate) presets: Vec<String>,
+    pub(crate) language: String,
+    pub(crate) guard: Guard,
+    pub(crate) judge: Judge,
+    pub(crate) log: Log,
     pub(crate) logging: Logging,
     pub(crate) server: Server,
 }
@@ -26,6 +35,28 @@ pub(crate) struct Rules {
     pub(crate) max_file_bytes: u64,
     pub(crate) watch: bool,
     pub(crate) disable: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Guard {
+    pub(crate) mode: String,
+    /// `auto`, `true` or `false`.
+    pub(crate) unattended: String,
+    pub(crate) outcomes: BTreeMap<String, Outcome>,
+    pub(crate) free_memory_command: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Judge {
+    pub(crate) url: String,
+    pub(crate) model: String,
+    pub(crate) key_variable: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Log {
+    pub(crate) max_days: u64,
+    pub(crate) max_bytes: u64,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -46,19 +77,23 @@ pub(crate) struct Resolved {
     pub(crate) files: Vec<String>,
     /// A layer with an error among these was left out.
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// What the project's settings need trust for, whether or not they have it.
+    pub(crate) request: Option<Request>,
 }
 
-pub(crate) fn resolve(project: &Project, given: Option<&Path>) -> Result<Resolved> {
+pub(crate) fn resolve(project: &Project, given: Option<&Path>, trust: &Trust) -> Result<Resolved> {
     let given =
         given.map(|file| file.strip_prefix("~").map_or_else(|_| canonical(file), |rest| project.user_home.join(rest)));
     let mut layers = vec![Layer::defaults(project)];
     layers.extend(Layer::in_folder(&project.home, project));
+    let mut request = None;
     let own_folder = project.root.join(FOLDER);
     if !project.is_home(&own_folder)
         && let Some(own) = Layer::in_folder(&own_folder, project).filter(|own| own.file != given)
     {
-        let own = own.distrusted(&layers, project);
+        let (own, asked) = own.of_project(&layers, project, trust);
         layers.push(own);
+        request = asked;
     }
     layers.extend(given.map(|file| Layer::given(&file, project)));
     layers.push(Layer::environment());
@@ -70,5 +105,5 @@ pub(crate) fn resolve(project: &Project, given: Option<&Path>) -> Result<Resolve
         .fold(config::Config::builder(), |builder, layer| builder.add_source(layer))
         .build()?
         .try_deserialize()?;
-    Ok(Resolved { settings, files, diagnostics })
+    Ok(Resolved { settings, files, diagnostics, request })
 }

@@ -23,10 +23,19 @@ pub(crate) struct Rule {
     folder: Option<String>,
     priority: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
+    guards: Option<Vec<Guard>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     body: Option<String>,
     /// The body did not fit in maxChars; fetch it with ids
     #[serde(skip_serializing_if = "Option::is_none")]
     body_omitted: Option<bool>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Guard {
+    event: &'static str,
+    then: &'static str,
+    message: Option<String>,
 }
 
 impl Rule {
@@ -36,6 +45,11 @@ impl Rule {
 
     pub(crate) fn new(rule: &rules::Rule, with_body: bool) -> Self {
         let (origin, metadata) = (&rule.origin, &rule.metadata);
+        let guards = metadata.guards.iter().map(|it| Guard {
+            event: it.event.name(),
+            then: it.then.name(),
+            message: it.message.clone(),
+        });
         Self {
             id: origin.id.to_string(),
             uri: origin.uri.clone(),
@@ -48,6 +62,7 @@ impl Rule {
             apply_to: metadata.apply_to.written().to_vec(),
             folder: Some(origin.folder.clone()).filter(|folder| !folder.is_empty()),
             priority: rule.priority(),
+            guards: (!metadata.guards.is_empty()).then(|| guards.collect()),
             body: with_body.then(|| rule.body.clone()),
             body_omitted: (!with_body).then_some(true),
         }

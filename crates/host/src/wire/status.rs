@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use agentrules_domain::rules::{Rule, RuleSet};
+use agentrules_domain::secrets;
+use agentrules_infra::facts::free_memory;
 use agentrules_infra::project::slashed;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,6 +21,10 @@ pub(crate) struct Status {
     pub(crate) config_files: Vec<String>,
     pub(crate) rules: usize,
     pub(crate) prompts: usize,
+    pub(crate) guards: usize,
+    pub(crate) presets: Vec<String>,
+    /// How many conversations are halted
+    pub(crate) halts: usize,
     pub(crate) by_source: BTreeMap<&'static str, usize>,
     pub(crate) by_activation: BTreeMap<&'static str, usize>,
     pub(crate) folders: Vec<String>,
@@ -67,11 +73,52 @@ impl Status {
             config_files: app.config_files.clone(),
             rules: rules.listed().count(),
             prompts: rules.prompts().len(),
+            guards: rules.guards().count(),
+            presets: settings.presets.clone(),
+            halts: app.guarding().guardian.halts().len(),
             by_source: count(|rule| rule.origin.source.name()),
             by_activation: count(|rule| rule.activation.name()),
             folders: rules.folders().to_vec(),
-            features: vec![Feature::new("discovery", discovery), Feature::new("watch", watch)],
+            features: [Feature::new("discovery", discovery), Feature::new("watch", watch)]
+                .into_iter()
+                .chain(guard_features(app))
+                .collect(),
             diagnostics: app.problems(rules).map(Diagnostic::from).collect(),
         }
     }
+}
+
+fn guard_features(app: &App) -> [Feature; 4] {
+    let settings = &app.settings;
+    let mode = if settings.guard.mode == "observe" {
+        Err("guard.mode is observe, so nothing is stopped")
+    } else {
+        Ok("enforced")
+    };
+    let log = app
+        .log()
+        .fault()
+        .map_or_else(|| Ok(format!("kept for {} days", settings.log.max_days)), |fault| Err(fault.to_string()));
+    let variable = &settings.judge.key_variable;
+    let judge = match app.judge() {
+        None => Err("judge.url is not set".to_owned()),
+        Some(judge) if judge.key.is_none() => Err(format!(
+            "no key arrived in {variable}; some clients pass on only the variables that their config names"
+        )),
+        Some(judge) => {
+            let fault = judge
+                .last_fault()
+                .map(|fault| format!("; the latest question got no answer: {fault}"))
+                .unwrap_or_default();
+            let url = secrets::redact(judge.url.split('?').next().unwrap_or_default()).into_owned();
+            Ok(format!("{} at {url}; the key arrived in {variable}{fault}", judge.model))
+        }
+    };
+    let memory = free_memory(app.memory_command()).map(|bytes| format!("{} MB", bytes / 1_000_000));
+    [
+        Feature::new("guards", mode),
+        Feature::new("log", log),
+        Feature::new("judge", judge),
+        Feature::new("freeMemory", memory),
+    ]
 }

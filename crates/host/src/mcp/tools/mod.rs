@@ -1,10 +1,12 @@
 //! A tool is a function from typed arguments to a typed result. Its schemas come from those types.
 
+mod guard;
 mod rules;
 mod schema;
 
 use std::sync::Arc;
 
+use agentrules_domain::secrets;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -16,7 +18,7 @@ use crate::error::{Error, Result};
 
 /// The tools of the sets that are switched on.
 pub(super) fn of(toolsets: &[String]) -> Vec<Tool> {
-    let sets = [("rules", rules::tools())];
+    let sets = [("rules", rules::tools()), ("guard", guard::tools())];
     sets.into_iter().filter(|(name, _)| toolsets.iter().any(|on| on == name)).flat_map(|(_, tools)| tools).collect()
 }
 
@@ -39,8 +41,9 @@ impl Tool {
         O: Serialize + JsonSchema + 'static,
     {
         let run = move |state: &State, arguments: Value| {
-            let input = serde_path_to_error::deserialize(arguments)
-                .map_err(|error| Error::new(format!("wrong arguments: {error}")))?;
+            let input = serde_path_to_error::deserialize(arguments).map_err(|error| {
+                Error::new(format!("wrong arguments: {}", secrets::excerpt(&error.to_string(), 400)))
+            })?;
             Ok(serde_json::to_value(run(state, input)?)?)
         };
         let annotations = ToolAnnotations::new().read_only(true).destructive(false).idempotent(true).open_world(false);
@@ -51,6 +54,10 @@ impl Tool {
             schemas: || (schema::input::<I>(), schema::output::<O>()),
             run: Arc::new(run),
         }
+    }
+
+    fn writes(self) -> Self {
+        Self { annotations: self.annotations.read_only(false).destructive(true), ..self }
     }
 
     pub(super) fn describe(&self) -> model::Tool {

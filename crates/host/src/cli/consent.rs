@@ -1,0 +1,121 @@
+//! `trust`, `approve` and `resume`: the commands that are a person's to run.
+
+use std::io::{self, IsTerminal};
+
+use agentrules_domain::guard::{Approval, Shelf};
+use agentrules_domain::rules::{Reach, Trust};
+use agentrules_domain::secrets;
+use agentrules_domain::text::counted;
+use serde_json::{Value, json};
+
+use super::Exit;
+use super::decisions::local_time;
+use super::output::{self, Output};
+use crate::app::{App, trust_shelf};
+use crate::error::{Error, Result};
+use crate::wire;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct TrustArguments {
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Take the trust back
+    #[arg(long, conflicts_with = "yes")]
+    revoke: bool,
+}
+
+pub(super) fn trust(app: &App, arguments: &TrustArguments, out: &mut Output) -> Result<Exit> {
+    let (shelf, repository) = (trust_shelf(&app.project), app.project.repository());
+    if arguments.revoke {
+        Shelf::<Trust>::remove(&shelf, &repository)?;
+        return out.either(&json!({ "trusted": [] }), "This project is no longer trusted.");
+    }
+    let requests = [app.request.as_slice(), app.rules(Reach::Everything).requests()].concat();
+    if requests.is_empty() {
+        return out.either(&json!({ "trusted": [] }), "This project asks for nothing that needs trust.");
+    }
+    let lines = requests
+        .iter()
+        .map(|it| format!("{}:{}\n  {}", it.path, it.line, secrets::redact(&it.what).replace('\n', "\n  ")));
+    let shown = format!("This project asks for:\n{}", lines.collect::<Vec<_>>().join("\n"));
+    if !arguments.yes {
+        if !io::stdin().is_terminal() {
+            return Err(Error::new(format!("nobody can be asked here; pass --yes to trust it.\n{shown}")));
+        }
+        output::prompt(&format!("{shown}\nTrust it? [y/N] "));
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        if !["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+            return out.either(&json!({ "trusted": [] }), "Nothing was changed.").map(|_| Exit::Findings);
+        }
+    }
+    shelf.put(&repository, &Trust::of(&requests))?;
+    let trusted: Vec<_> = requests
+        .iter()
+        .map(|it| json!({ "path": it.path, "line": it.line, "what": secrets::redact(&it.what) }))
+        .collect();
+    let done = "Trusted, until any of that changes. Restart a running server for it to count there.";
+    out.either(&json!({ "trusted": trusted }), &if arguments.yes { format!("{shown}\n{done}") } else { done.into() })
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Approve {
+    /// The decision's id, which the stop named
+    #[arg(required_unless_present = "list")]
+    id: Option<String>,
+    /// From now on in this repository, and not just once
+    #[arg(long)]
+    always: bool,
+    /// List this repository's approvals
+    #[arg(long, conflicts_with_all = ["id", "always", "remove"])]
+    list: bool,
+    /// Remove the approval with this id
+    #[arg(long, conflicts_with = "always")]
+    remove: bool,
+}
+
+pub(super) fn approve(app: &App, arguments: &Approve, out: &mut Output) -> Result<Exit> {
+    let guardian = app.guarding().guardian;
+    let describe = |it: &Approval| -> Value {
+        json!({ "id": it.id, "action": it.summary, "rules": it.rules, "always": it.always, "time": wire::timestamp(it.time).to_string() })
+    };
+    let span = |approval: &Approval| if approval.always { "always" } else { "once" };
+    match &arguments.id {
+        Some(id) if arguments.remove => {
+            let approval = guardian.revoke(id)?;
+            out.either(&json!({ "removed": describe(&approval) }), &format!("No longer approved: {}", approval.summary))
+        }
+        Some(id) => {
+            let approval = guardian.approve(id, arguments.always)?;
+            out.either(
+                &json!({ "approved": describe(&approval) }),
+                &format!("Approved {}: {}", span(&approval), approval.summary),
+            )
+        }
+        None => {
+            let approvals = guardian.approvals();
+            if out.wants_json || approvals.is_empty() {
+                return out.either(
+                    &json!({ "approvals": approvals.iter().map(describe).collect::<Vec<_>>() }),
+                    "Nothing is approved in this repository.",
+                );
+            }
+            let row = |it: &Approval| {
+                vec![it.id.clone(), local_time(it.time), span(it).into(), it.rules.join(", "), it.summary.clone()]
+            };
+            out.table(&["ID", "TIME", "APPROVED", "RULES", "ACTION"], approvals.iter().map(row));
+            Ok(Exit::Success)
+        }
+    }
+}
+
+pub(super) fn resume(app: &App, id: Option<&str>, out: &mut Output) -> Result<Exit> {
+    let halts = app.guarding().guardian.resume(id)?;
+    let resumed: Vec<_> = halts.iter().map(|halt| json!({ "id": halt.id, "rule": halt.cause.rule })).collect();
+    let text = if halts.is_empty() {
+        "Nothing is halted in this project.".into()
+    } else {
+        format!("Resumed {}.", counted(halts.len(), "conversation"))
+    };
+    out.either(&json!({ "resumed": resumed }), &text)
+}

@@ -1,0 +1,86 @@
+//! `eval` and `test`.
+
+use std::io::IsTerminal;
+
+use agentrules_domain::diagnostic::Severity;
+use agentrules_domain::guard::ActionKind;
+use agentrules_domain::rules::{Query, Reach};
+use agentrules_domain::secrets;
+use agentrules_domain::text::counted;
+use serde_json::{Value, json};
+
+use super::output::{self, BOLD, Output, PLAIN, RED};
+use super::{Exit, decisions};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::input::{self, Input};
+use crate::wire::{self, Call};
+
+const USAGE: &str = r#"give a shell command in quotes, or JSON on stdin such as {"tool": "write", "input": {"path": "a.ts", "content": "…"}}"#;
+
+pub(super) fn eval(app: &App, command: Option<String>, out: &mut Output) -> Result<Exit> {
+    let call = |tool: &str, input: Value| Call { tool: tool.into(), input, context: Value::Null };
+    let invalid = |cause: &str| Error::new(format!("stdin is not a call: {}; {USAGE}", secrets::excerpt(cause, 200)));
+    let (call, limit) = match command {
+        Some(command) => (call("shell", json!({ "command": command })), None),
+        None if std::io::stdin().is_terminal() => return Err(Error::new(USAGE)),
+        None => match input::read() {
+            Input::Json(value) => (serde_json::from_value(value).map_err(|error| invalid(&error.to_string()))?, None),
+            Input::OverLimit(limit, start) => (call("unknown", start.into()), Some(limit)),
+            Input::Invalid(cause) => return Err(invalid(&cause)),
+        },
+    };
+    let (guarding, library, conversation) = (app.guarding(), app.library(), call.conversation());
+    let mut action = guarding.action(call, &app.working_folder());
+    action.kind = limit.map_or(action.kind, ActionKind::OverLimit);
+    let record = guarding.ask(&library, &action, "cli", conversation);
+    output::mention(app.problems(&library.snapshot()));
+    if out.wants_json {
+        out.json(&wire::Decision::from(&record))?
+    } else {
+        decisions::verdict(&record, out)
+    }
+    Ok(Exit::findings_if(record.outcome.stops()))
+}
+
+pub(super) fn test(app: &App, ids: Vec<String>, out: &mut Output) -> Result<Exit> {
+    let (set, engine) = (app.rules(Reach::Everything), app.guarding().guardian.engine);
+    let rules = if ids.is_empty() {
+        set.guarded().collect()
+    } else {
+        set.query(&Query { ids: ids.clone(), ..Query::default() })?
+    };
+    let results: Vec<_> =
+        rules.iter().flat_map(|rule| engine.test(rule).into_iter().map(move |result| (*rule, result))).collect();
+    let concerns = |path: &str| ids.is_empty() || rules.iter().any(|rule| rule.origin.path == path);
+    let problems: Vec<_> = app.problems(&set).filter(|problem| concerns(&problem.path)).collect();
+    let failed = results.iter().filter(|(_, result)| !result.is_ok()).count();
+    let is_ok = failed == 0 && problems.iter().all(|problem| problem.severity < Severity::Error);
+
+    if out.wants_json {
+        let examples: Vec<_> = results.iter().map(|(rule, result)| wire::Example::new(result, Some(rule))).collect();
+        let diagnostics: Vec<_> = problems.into_iter().map(wire::Diagnostic::from).collect();
+        out.json(&json!({ "ok": is_ok, "examples": examples, "diagnostics": diagnostics }))?;
+        return Ok(Exit::findings_if(!is_ok));
+    }
+    problems.into_iter().for_each(|problem| out.diagnostic(problem));
+    for (rule, result) in results.iter().filter(|(_, result)| !result.is_ok()) {
+        let fault = if result.stops { "should stop, but passes" } else { "should pass, but stops" };
+        out.styled(&[
+            (BOLD, &format!("{}:{}: ", rule.origin.path, result.line)),
+            (RED, fault),
+            (PLAIN, &format!(": {}", result.example)),
+        ]);
+    }
+    let untested = rules
+        .iter()
+        .filter(|rule| !rule.metadata.guards.is_empty() && !results.iter().any(|(it, _)| it.origin == rule.origin));
+    untested.for_each(|rule| out.line(format!("{}: has no examples", rule.id())));
+    out.line(format!(
+        "{} of {}: {} right, {failed} wrong",
+        counted(results.len(), "example"),
+        counted(rules.len(), "rule"),
+        results.len() - failed
+    ));
+    Ok(Exit::findings_if(!is_ok))
+}

@@ -1,0 +1,89 @@
+//! Wiring for guards: the engine, its stores, and the facts of this machine.
+
+use std::path::Path;
+
+use agentrules_domain::guard::{Action, Caller, Engine, Guardian, Policy, Record};
+use agentrules_domain::rules::Library;
+use agentrules_infra::calls::KnownTools;
+use agentrules_infra::code::AstGrepMatcher;
+use agentrules_infra::facts::{Judge, Machine};
+use agentrules_infra::project::{canonical, slashed};
+use agentrules_infra::shell::TreeSitterBash;
+use agentrules_infra::store::{FileLog, FileShelf};
+
+use crate::app::App;
+use crate::wire::Call;
+
+pub(crate) struct Guarding {
+    pub(crate) guardian: Guardian,
+    judge: Option<Judge>,
+    memory_command: Option<String>,
+}
+
+impl App {
+    pub(crate) fn guarding(&self) -> Guarding {
+        let (project, guard) = (&self.project, &self.settings.guard);
+        let shelf = |name: &str| Box::new(FileShelf { folder: project.data(name) });
+        let guardian = Guardian {
+            engine: Engine {
+                calls: Box::new(KnownTools),
+                shell: Box::new(TreeSitterBash),
+                code: Box::<AstGrepMatcher>::default(),
+            },
+            layout: project.layout(),
+            policy: Policy {
+                observe: guard.mode == "observe",
+                unattended: guard.unattended.parse().ok(),
+                outcomes: guard.outcomes.clone(),
+            },
+            repository: project.repository(),
+            settings_files: self.config_files.clone(),
+            log: Box::new(self.log()),
+            approvals: shelf("approvals"),
+            halts: shelf("halts"),
+        };
+        Guarding { guardian, judge: self.judge(), memory_command: self.memory_command().map(str::to_owned) }
+    }
+
+    pub(crate) fn log(&self) -> FileLog {
+        FileLog {
+            folder: self.project.data("log"),
+            max_days: self.settings.log.max_days,
+            max_bytes: self.settings.log.max_bytes,
+        }
+    }
+
+    pub(crate) fn judge(&self) -> Option<Judge> {
+        let judge = Some(&self.settings.judge).filter(|judge| !judge.url.is_empty())?;
+        let key =
+            std::env::var(&judge.key_variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        Some(Judge {
+            url: judge.url.clone(),
+            model: judge.model.clone(),
+            key,
+            fault_file: self.project.data("judge-fault.txt"),
+        })
+    }
+
+    pub(crate) fn memory_command(&self) -> Option<&str> {
+        Some(self.settings.guard.free_memory_command.as_str()).filter(|command| !command.is_empty())
+    }
+}
+
+impl Guarding {
+    /// The action of a call that is only asked about. It runs in `folder`, unless its context names another.
+    pub(crate) fn action(&self, call: Call, folder: &Path) -> Action {
+        let cwd = canonical(&folder.join(call.context.get("cwd").and_then(|cwd| cwd.as_str()).unwrap_or(".")));
+        self.guardian.engine.action(&call.tool, call.input, call.context, slashed(&cwd))
+    }
+
+    pub(crate) fn facts(&self) -> Machine<'_> {
+        Machine { judge: self.judge.as_ref(), memory_command: self.memory_command.as_deref(), history: None }
+    }
+
+    /// Decides on an action that is only asked about.
+    pub(crate) fn ask(&self, library: &Library, action: &Action, client: &str, conversation: Option<String>) -> Record {
+        let caller = Caller { client: client.into(), conversation, can_ask: true, unattended: false, is_hook: false };
+        self.guardian.evaluate(library, action, &caller, &self.facts())
+    }
+}

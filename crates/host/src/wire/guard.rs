@@ -1,0 +1,158 @@
+//! Decisions, their trails, and the results of examples.
+
+use agentrules_domain::guard::{self, ExampleResult, Record};
+use agentrules_domain::rules::Rule;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// A call to decide on: `evaluate`'s arguments, which `eval` also takes.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct Call {
+    /// Your tool's name, or shell, write, read or fetch
+    #[serde(alias = "tool_name")]
+    pub(crate) tool: String,
+    /// Its input: {command}, {path, content}, {path} or {url}
+    #[serde(default, alias = "tool_args", alias = "tool_input")]
+    #[schemars(with = "Map<String, Value>")]
+    pub(crate) input: Value,
+    /// cwd, session_id, and fields that rules compare
+    #[serde(default)]
+    #[schemars(with = "Map<String, Value>")]
+    pub(crate) context: Value,
+}
+
+impl Call {
+    pub(crate) fn conversation(&self) -> Option<String> {
+        let keys = ["/session_id", "/sessionId", "/conversation_id", "/conversation", "/session/id"];
+        keys.iter().find_map(|key| self.context.pointer(key)?.as_str()).map(str::to_owned)
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Decision {
+    /// pass, warn, ask, deny or halt
+    decision: &'static str,
+    id: String,
+    matches: Vec<Match>,
+    /// Why the decision is not that of the matches
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+    /// The command with which a person lets the action through
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<String>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Match {
+    rule: String,
+    then: &'static str,
+    message: String,
+    evidence: String,
+}
+
+impl From<&Record> for Decision {
+    fn from(record: &Record) -> Self {
+        let matches = record.decision.matches.iter().cloned();
+        let matches = matches.map(|guard::Match { rule, then, message, evidence }| Match {
+            rule,
+            then: then.name(),
+            message,
+            evidence,
+        });
+        Self {
+            decision: record.outcome.name(),
+            id: record.id.clone(),
+            matches: matches.collect(),
+            note: record.note.clone(),
+            remedy: record.remedy(),
+        }
+    }
+}
+
+/// A decision as the log has it.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Logged {
+    #[serde(flatten)]
+    decision: Decision,
+    time: String,
+    client: String,
+    tool: String,
+    action: String,
+}
+
+impl From<&Record> for Logged {
+    fn from(record: &Record) -> Self {
+        let (client, tool, action) = (record.client.clone(), record.tool.clone(), record.summary.clone());
+        Self { decision: record.into(), time: timestamp(record.time).to_string(), client, tool, action }
+    }
+}
+
+pub(crate) fn timestamp(milliseconds: u64) -> jiff::Timestamp {
+    i64::try_from(milliseconds).ok().and_then(|it| jiff::Timestamp::from_millisecond(it).ok()).unwrap_or_default()
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Explanation {
+    #[serde(flatten)]
+    logged: Logged,
+    /// Each guard that fired, then those that came close
+    trail: Vec<Trail>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Trail {
+    rule: String,
+    path: String,
+    line: u32,
+    effect: String,
+    /// true, false or unknown
+    result: &'static str,
+    conditions: Vec<Step>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Step {
+    /// Those inside an all, any or not follow it, one deeper
+    depth: usize,
+    condition: String,
+    result: &'static str,
+    saw: String,
+}
+
+impl From<&Record> for Explanation {
+    fn from(record: &Record) -> Self {
+        let step =
+            |guard::Step { depth, condition, result, saw }| Step { depth, condition, result: result.name(), saw };
+        let trail =
+            record.decision.trails.iter().cloned().map(|guard::Trail { rule, path, line, effect, result, steps }| {
+                Trail {
+                    rule,
+                    path,
+                    line,
+                    effect,
+                    result: result.name(),
+                    conditions: steps.into_iter().map(step).collect(),
+                }
+            });
+        Self { logged: record.into(), trail: trail.collect() }
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Example {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule: Option<String>,
+    line: u32,
+    /// stop or pass
+    expect: &'static str,
+    example: String,
+    ok: bool,
+}
+
+impl Example {
+    pub(crate) fn new(result: &ExampleResult, rule: Option<&Rule>) -> Self {
+        let (rule, expect) = (rule.map(|rule| rule.id().to_string()), if result.stops { "stop" } else { "pass" });
+        Self { rule, line: result.line, expect, example: result.example.clone(), ok: result.is_ok() }
+    }
+}
