@@ -13,6 +13,29 @@ agentrules:
     watch: true
     # Ids or URIs of rules to leave out.
     disable: []
+  # Built-in rules: safety, engineering, coding, security, testing, writing, observability, workflow.
+  presets: [safety]
+  # en, or zh for the presets' descriptions and messages in Chinese.
+  language: en
+  guard:
+    # observe logs what would be stopped, and stops nothing.
+    mode: enforce
+    # true denies in place of asking. auto does so when the client says that it is not prompting.
+    unattended: auto
+    # Another outcome for a rule, by id: pass, warn, ask, deny or halt.
+    outcomes: {}
+    # Prints the available memory, for freeMemoryBelow, in place of the system's figure.
+    free_memory_command: ""
+  judge:
+    # An OpenAI-compatible endpoint and model, for judge conditions.
+    url: ""
+    model: ""
+    # The variable that holds its key.
+    key_variable: AGENTRULES_JUDGE_KEY
+  log:
+    # How long, and how much, of the decision log is kept.
+    max_days: 30
+    max_bytes: 67108864
   logging:
     # trace, debug, info, warn, error or off; .NET's spellings work too. Logs go to stderr.
     level: info
