@@ -6,6 +6,7 @@ pub mod diagnostic;
 pub mod document;
 pub mod glob;
 pub mod guard;
+pub mod hook;
 pub mod rules;
 pub mod secrets;
 pub mod text;

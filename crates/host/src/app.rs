@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
 use agentrules_domain::guard::Shelf;
-use agentrules_domain::rules::{Library, Reach, Request, RuleSet, Selection, Trust};
+use agentrules_domain::rules::{Library, Reach, Request, RuleRepository, RuleSet, Selection, Trust};
 use agentrules_infra::Reader;
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::frontmatter::GrayMatter;
 use agentrules_infra::project::{FOLDER, Project};
-use agentrules_infra::repository::{FileRepository, Options, RuleWriter};
+use agentrules_infra::repository::{CachedRepository, LiveRepository, Options, RuleWriter};
 use agentrules_infra::store::FileShelf;
 use agentrules_infra::watch::Watch;
 
@@ -93,7 +93,12 @@ impl App {
 
     /// A library that has loaded nothing yet.
     pub(crate) fn library(&self) -> Library {
-        self.library_on(FileRepository::new(self.options(), self.reader()))
+        self.library_on(LiveRepository::new(self.options(), self.reader(), None))
+    }
+
+    /// The same for a hook, which has no time to parse.
+    pub(crate) fn cached_library(&self) -> Library {
+        self.library_on(CachedRepository::new(self.options(), self.reader()))
     }
 
     pub(crate) fn rules(&self, reach: Reach<'_>) -> Arc<RuleSet> {
@@ -108,7 +113,7 @@ impl App {
                 .ok()
         });
         let (watch, tracker) = watch.unzip();
-        let library = Arc::new(self.library_on(FileRepository::new(self.options(), self.reader()).tracked_by(tracker)));
+        let library = Arc::new(self.library_on(LiveRepository::new(self.options(), self.reader(), tracker)));
         library.reload(Reach::Everything);
         let watching = watch.map(|watch| watch.keep_current(&library)).is_some();
         (library, watching)
@@ -118,7 +123,7 @@ impl App {
         RuleWriter { options: self.options(), reader: self.reader() }
     }
 
-    fn library_on(&self, repository: FileRepository) -> Library {
+    fn library_on(&self, repository: impl RuleRepository + 'static) -> Library {
         Library::new(
             Box::new(repository),
             Selection { disabled: self.settings.rules.disable.clone(), trust: self.trust.clone() },

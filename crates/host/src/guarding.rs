@@ -84,6 +84,7 @@ impl Guarding {
     /// Decides on an action that is only asked about.
     pub(crate) fn ask(&self, library: &Library, action: &Action, client: &str, conversation: Option<String>) -> Record {
         let caller = Caller { client: client.into(), conversation, can_ask: true, unattended: false, is_hook: false };
-        self.guardian.evaluate(library, action, &caller, &self.facts())
+        let (guardian, facts) = (&self.guardian, self.facts());
+        guardian.evaluate(library, action, &guardian.engine.analyse(action, &guardian.layout, &facts), &caller, &facts)
     }
 }

@@ -4,6 +4,7 @@ mod app;
 mod cli;
 mod error;
 mod guarding;
+mod hooks;
 mod input;
 mod logging;
 mod mcp;

@@ -9,6 +9,7 @@ pub mod facts;
 pub mod files;
 pub mod frontmatter;
 pub mod git;
+pub mod native;
 mod presets;
 pub mod project;
 pub mod repository;

@@ -58,7 +58,7 @@ impl Analysis {
             }
             _ => None,
         };
-        self.effects.iter().filter_map(deed).collect()
+        self.effects.iter().filter_map(deed).take(1000).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use super::{
     Action, ActionKind, Analysis, Decision, DecisionLog, Engine, Event, Facts, Layout, Match, Outcome, Policy, Record,
     Shelf, StoreError,
 };
-use crate::rules::{Library, ProjectPath, RuleSet};
+use crate::rules::{Library, ProjectPath, Reach, RuleSet};
 use crate::{secrets, text};
 
 /// How long an approval for one time waits to be used, in milliseconds.
@@ -83,11 +83,17 @@ pub enum GuardianError {
 
 impl Guardian {
     /// Decides, and logs the decision. A store that fails never loosens it.
-    pub fn evaluate(&self, library: &Library, action: &Action, caller: &Caller, facts: &dyn Facts) -> Record {
-        let analysis = self.engine.analyse(action, &self.layout, facts);
-        let cwd = self.layout.inside(&action.cwd).and_then(ProjectPath::new);
-        let rules = library.covering(analysis.places(&self.layout).into_iter().chain(cwd));
-        let mut decision = self.decide(&rules, action, &analysis, facts);
+    pub fn evaluate(
+        &self,
+        library: &Library,
+        action: &Action,
+        analysis: &Analysis,
+        caller: &Caller,
+        facts: &dyn Facts,
+    ) -> Record {
+        let mut places = analysis.places(&self.layout);
+        places.extend(self.layout.inside(&action.cwd).and_then(ProjectPath::new));
+        let mut decision = self.decide(&library.reload(Reach::GuardsTowards(&places)), action, analysis, facts);
 
         let (time, id) = self.log.stamp();
         let fingerprint = decision.outcome.stops().then(|| self.fingerprint(action));
@@ -174,7 +180,7 @@ impl Guardian {
         self.engine.decide(&Case { action, analysis, layout, facts, protects: &protects }, rules.guards(), &self.policy)
     }
 
-    fn fingerprint(&self, action: &Action) -> String {
+    pub(crate) fn fingerprint(&self, action: &Action) -> String {
         let what = match action.kind {
             ActionKind::Mcp | ActionKind::Other | ActionKind::OverLimit(_) => {
                 serde_json::to_string(&(&action.tool, &action.input))

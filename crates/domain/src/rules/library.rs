@@ -20,6 +20,8 @@ pub enum Reach<'a> {
     Known,
     /// On the way from the root to these files.
     Towards(&'a [ProjectPath]),
+    /// The same, when only the rules that have guards are needed.
+    GuardsTowards(&'a [ProjectPath]),
 }
 
 #[derive(Debug, Clone, Default)]

@@ -1,5 +1,6 @@
 //! Rules and prompts: what they are, which of them apply, and how they are kept current.
 
+pub mod export;
 mod file_index;
 mod library;
 mod lint;

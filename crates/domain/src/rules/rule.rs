@@ -154,6 +154,24 @@ impl Rule {
         }
     }
 
+    /// One line: the description, or else the start of the body.
+    pub fn summary(&self) -> String {
+        let first_line = || self.body.lines().map(|line| line.trim_matches(['#', ' '])).find(|line| !line.is_empty());
+        self.metadata
+            .description
+            .as_deref()
+            .or_else(first_line)
+            .unwrap_or_default()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// An empty body does not, nor a `CLAUDE.md` that only imports other files.
+    pub fn says_something(&self) -> bool {
+        self.body.lines().map(str::trim).any(|line| !line.is_empty() && (!line.starts_with('@') || line.contains(' ')))
+    }
+
     /// Whether every conversation starts with it.
     pub fn is_always_loaded(&self) -> bool {
         self.activation == Activation::Always && self.origin.folder.is_empty()

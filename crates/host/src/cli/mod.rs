@@ -3,11 +3,13 @@
 mod consent;
 mod decide;
 mod decisions;
+mod export;
 mod init;
 mod output;
 mod rules;
 mod status;
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -69,6 +71,17 @@ enum Command {
     Trust(consent::TrustArguments),
     /// Let a stopped action through
     Approve(consent::Approve),
+    /// Answer one hook event from stdin; clients run this, and `install` registers it
+    Hook {
+        #[arg(value_parser = crate::hooks::NAMES)]
+        client: String,
+    },
+    /// Keep a block of the project's rules current in AGENTS.md, for agents without agentrules
+    Export {
+        /// Write nothing, and exit 1 if the block is stale
+        #[arg(long)]
+        check: bool,
+    },
     /// Lift the halts in this project
     Resume {
         /// Only the halt of this decision
@@ -90,7 +103,27 @@ impl Exit {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    // The commonest call of all is not worth building the whole parser for.
+    if let [command, client] = words.as_slice()
+        && command == "hook"
+        && !client.starts_with('-')
+    {
+        return crate::hooks::main(client, &Location::default(), None);
+    }
+    let arguments = match Arguments::try_parse() {
+        Ok(Arguments { location, command: Some(Command::Hook { client }), .. }) => return crate::hooks::main(&client, &location, None),
+        Ok(arguments) => arguments,
+        // Clients read exit 2 as a block, so a hook goes on without the flags that it cannot read.
+        Err(error) => match hook_position(&words).filter(|_| error.use_stderr() && !std::io::stdin().is_terminal()) {
+            Some(position) => {
+                let client = words.iter().skip(position).find(|word| crate::hooks::NAMES.contains(&word.as_str()));
+                let fault = error.to_string().lines().next().map(|line| format!("{line}; run `agentrules install` again"));
+                return crate::hooks::main(client.map_or("", String::as_str), &Location::default(), fault);
+            }
+            None => error.exit(),
+        },
+    };
     let mut out = Output::new(arguments.json);
     match run(arguments, &mut out).and_then(|exit| out.finish().map(|()| exit)) {
         Ok(exit) => ExitCode::from(exit as u8),
@@ -99,6 +132,12 @@ pub(crate) fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Where `hook` stands in a command line that does not parse, if that is its command.
+fn hook_position(words: &[String]) -> Option<usize> {
+    let parser = <Arguments as clap::CommandFactory>::command();
+    words.iter().position(|word| parser.find_subcommand(word).is_some()).filter(|at| words.get(*at).is_some_and(|word| word == "hook"))
 }
 
 fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
@@ -117,6 +156,9 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Explain { id } => decisions::explain(&app, id.as_deref(), out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
-        Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
+        Command::Export { check } => export::run(&app, check, out),
+// Answered before the settings are read, since a broken one must not stop it.
+Command::Hook { .. } => Ok(Exit::Success),
+Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
     }
 }

@@ -29,11 +29,11 @@ const TOOLS: &[(Tool, &str)] = &[
     (Tool::Shell(Shell::PowerShell), "powershell pwsh"),
     (
         Tool::Write,
-        "write write_file write_to_file create create_file edit edit_file multi_edit replace str_replace search_replace \
+        "write write_file write_to_file write_code create create_file edit edit_file multi_edit replace str_replace search_replace \
          str_replace_editor replace_string_in_file multi_replace_string_in_file insert_edit_into_file apply_patch patch \
          notebook_edit edit_notebook edit_notebook_file",
     ),
-    (Tool::Read, "read read_file read_many_files view notebook_read"),
+    (Tool::Read, "read read_file read_code read_many_files view notebook_read"),
     (Tool::Search, "grep"),
     (Tool::Delete, "delete delete_file"),
     (Tool::Fetch, "fetch web_fetch fetch_webpage"),

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use agentrules_domain::diagnostic::{Diagnostic, Report, Severity};
 use agentrules_domain::document::FrontmatterParser;
 use agentrules_domain::guard::CodeMatcher;
-use agentrules_domain::rules::{Prompt, Rule, report_hidden_characters};
+use agentrules_domain::rules::{Prompt, Rule, export, report_hidden_characters};
 pub(crate) use keys::Key;
 pub(crate) use placement::{Kind, Placement};
 pub(crate) use places::{Step, extension, is_candidate, is_place_name, step};
@@ -46,7 +46,9 @@ impl Reader {
         let (mut report, mut parsed) = (Report::new(&origin.path), Parsed::default());
         match kind {
             Kind::Rule(dialect) => {
-                if let Some(mut document) = self.frontmatter.parse(text, &mut report) {
+                let own = export::without_block(text);
+                let is_only_block = own.len() < text.len() && own.trim().is_empty();
+                if let Some(mut document) = self.frontmatter.parse(&own, &mut report).filter(|_| !is_only_block) {
                     language::choose(&mut document.entries, &self.language);
                     parsed.rules.push(Arc::new(rule::read(document, origin, dialect, &*self.code, &mut report)));
                 }

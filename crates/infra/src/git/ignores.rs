@@ -22,6 +22,11 @@ impl Ignores {
         Self { root: root.to_owned(), by_folder: FxHashMap::default(), general: None }
     }
 
+    /// Whether git ignores a file, or a folder above it.
+    pub fn covers(&mut self, file: &Path) -> bool {
+        file.ancestors().any(|step| self.names(step, step != file))
+    }
+
     /// Whether a pattern names `path` itself. A walk has asked about the folders above it already.
     pub fn names(&mut self, path: &Path, is_folder: bool) -> bool {
         if path == self.root || !path.starts_with(&self.root) {

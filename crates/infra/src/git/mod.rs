@@ -55,9 +55,7 @@ impl Repository {
 
     pub fn would_track(&self, file: &Path) -> bool {
         let Ok(inside) = file.strip_prefix(&self.work_tree) else { return false };
-        let mut ignores = Ignores::new(&self.work_tree);
-        let mut steps = file.ancestors().take_while(|step| *step != self.work_tree);
-        let is_ignored = steps.any(|step| step.ends_with(".git") || ignores.names(step, step != file));
+        let is_ignored = inside.starts_with(".git") || Ignores::new(&self.work_tree).covers(file);
         // An ignored file that was added by force is tracked all the same.
         let is_added = || {
             file.exists() && self.git(&["ls-files", "--", &inside.to_string_lossy()]).is_some_and(|it| !it.is_empty())

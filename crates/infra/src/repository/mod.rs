@@ -1,5 +1,8 @@
-//! The rule repository on the file system. It reads again only the files whose stamps have changed.
+//! The rule repository on the file system, in two forms that find the same rules: one for a process that lives on,
+//! and one for a hook.
 
+mod cached;
+mod live;
 mod nested;
 mod scan;
 mod stamp;
@@ -10,18 +13,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
-
-use agentrules_domain::rules::{Activation, Loaded, Reach, RuleRepository, Source};
+use agentrules_domain::rules::{Activation, Loaded, Reach, Source};
+pub use cached::CachedRepository;
+pub use live::LiveRepository;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use scan::{Found, Scan};
-use stamp::Stamp;
 pub use writer::RuleWriter;
 
 use crate::dialect::{Kind, Parsed, Placement, Reader};
 use crate::files::{self, ReadError};
 use crate::project::Project;
-use crate::watch::Tracker;
 
 /// Below this many files, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 128;
@@ -36,166 +38,101 @@ pub struct Options {
     pub presets: Vec<String>,
 }
 
-pub struct FileRepository {
+/// Finds and reads rule files, and keeps none.
+struct Finder {
     options: Options,
     reader: Reader,
-    presets: Vec<Parsed>,
     /// The folders of the project that have rule files or rule folders in them.
     bases: BTreeSet<PathBuf>,
-    files: FxHashMap<PathBuf, Known>,
-    /// The latest scan, against which the next is compared.
-    scan: Option<Scan>,
-    tracker: Option<Tracker>,
 }
 
-struct Known {
-    /// `None` when the file was so new that it could change again without its stamp showing it.
-    stamp: Option<Stamp>,
-    parsed: Parsed,
-    /// Whether the rules in `parsed` come from a version without errors.
-    was_good: bool,
-}
-
-impl FileRepository {
-    pub fn new(options: Options, reader: Reader) -> Self {
-        let presets = crate::presets::load(&options.presets, &reader);
+impl Finder {
+    fn new(options: Options, reader: Reader) -> Self {
         let bases = options.discover.then(|| options.project.root.clone()).into_iter().collect();
-        Self { options, reader, presets, bases, files: FxHashMap::default(), scan: None, tracker: None }
+        Self { options, reader, bases }
     }
 
-    /// Tells `tracker`, after each scan, which folders the rules depend on.
-    pub fn tracked_by(mut self, tracker: Option<Tracker>) -> Self {
-        self.tracker = tracker;
-        self
-    }
-
-    /// Gives whether there is reason to scan.
+    /// Gives whether there is reason to scan again.
     fn find_bases(&mut self, reach: Reach<'_>) -> bool {
-        let project = &self.options.project;
-        let nests = self.options.discover && project.is_searchable();
+        let (root, known) = (&self.options.project.root, self.bases.len());
+        let nests = self.options.discover && self.options.project.is_searchable();
         match reach {
-            Reach::Everything if nests => self.bases = nested::everywhere(&project.root),
+            Reach::Everything if nests => self.bases = nested::everywhere(root),
             Reach::Everything | Reach::Known => {}
-            Reach::Towards(files) => {
-                let found = if nests { nested::towards(&project.root, files, &self.bases) } else { BTreeSet::new() };
-                let is_news = !found.is_empty() || self.scan.is_none();
-                self.bases.extend(found);
-                return is_news;
+            Reach::Towards(files) | Reach::GuardsTowards(files) => {
+                self.bases.extend(nests.then(|| nested::towards(root, files, &self.bases)).into_iter().flatten());
+                return self.bases.len() > known;
             }
         }
         true
     }
 
-    fn read(&self, found: &Found, directories: &[PathBuf]) -> Known {
-        let stamp = Some(found.stamp).filter(Stamp::is_settled);
-        let Some(placement) = Placement::of(&found.path, &self.options.project, directories) else {
-            return Known { stamp, parsed: Parsed::default(), was_good: false };
-        };
-        let mut parsed = match files::read_text(found.real(), self.options.max_file_bytes) {
-            Ok(text) => self.reader.parse(&text, placement),
-            Err(error)
-                if error.is_missing() || (placement.kind == Kind::Yaml && matches!(error, ReadError::NotText)) =>
-            {
-                Parsed::default()
-            }
-            Err(error) => {
-                let remedy =
-                    if matches!(error, ReadError::TooLarge(_)) { ", or raise rules.max_file_bytes" } else { "" };
-                let diagnostic = Diagnostic::new(
-                    Severity::Error,
-                    error.code(),
-                    &placement.origin.path,
-                    1,
-                    format!("{error}{remedy}"),
-                );
-                Parsed { diagnostics: vec![diagnostic], ..Parsed::default() }
-            }
-        };
-        // A file that breaks while it is being served keeps its last good version.
-        let last_good = self.files.get(&found.path).filter(|known| known.was_good && parsed.is_broken());
-        if let Some(Known { parsed: before, .. }) = last_good {
-            (parsed.rules, parsed.prompt) = (before.rules.clone(), before.prompt.clone());
-            for error in parsed.diagnostics.iter_mut().filter(|it| it.severity == Severity::Error) {
-                error.message += " (this server keeps the file's last good version)";
-            }
-        }
-        Known { stamp, was_good: last_good.is_some() || !parsed.is_broken(), parsed }
+    fn scan(&self) -> Scan {
+        Scan::of(&self.options, &self.bases)
     }
 
-    /// Gives whether any file reads differently now.
-    fn refresh(&mut self, scan: &Scan) -> bool {
-        let is_stale =
-            |found: &&Found| self.files.get(&found.path).is_none_or(|known| known.stamp != Some(found.stamp));
-        let stale: Vec<_> = scan.found.iter().filter(is_stale).collect();
-        let read = |found: &&Found| (found.path.clone(), self.read(found, &scan.directories));
-        let fresh: Vec<_> = if stale.len() < PARALLEL_FROM {
-            stale.iter().map(read).collect()
+    fn presets(&self) -> Vec<Parsed> {
+        crate::presets::load(&self.options.presets, &self.reader)
+    }
+
+    fn read_all(&self, files: &[&Found], scan: &Scan) -> Vec<Parsed> {
+        let read = |found: &&Found| self.read(found, scan);
+        if files.len() < PARALLEL_FROM {
+            files.iter().map(read).collect()
         } else {
-            stale.par_iter().map(read).collect()
-        };
-
-        let mut changed = false;
-        for (path, known) in fresh {
-            changed |= self.files.get(&path).is_none_or(|before| before.parsed != known.parsed);
-            self.files.insert(path, known);
+            files.par_iter().map(read).collect()
         }
-        if self.files.len() > scan.found.len() {
-            let present: FxHashSet<_> = scan.found.iter().map(|found| &found.path).collect();
-            self.files.retain(|path, _| present.contains(path));
-            changed = true;
-        }
-        changed
     }
 
-    fn gather(&self, scan: &Scan) -> Loaded {
-        let mut loaded =
-            Loaded { diagnostics: scan.diagnostics.clone(), folders: scan.places.clone(), ..Loaded::default() };
-        let mut user_uris = FxHashSet::default();
-        let mut files: Vec<_> =
-            scan.found.iter().filter_map(|it| Some((it, &self.files.get(&it.path)?.parsed))).collect();
-        if scan.found.iter().any(|found| found.target.is_some()) {
-            // A file that is reached twice yields its rule once for each folder that it covers, in the reading of the
-            // editor that loads it unasked.
-            files.sort_by_key(|(_, parsed)| {
-                parsed.rules.iter().all(|it| matches!(it.activation, Activation::Request | Activation::Manual))
-            });
-            let mut served = FxHashSet::default();
-            files.retain(|(found, parsed)| {
-                let folder = parsed.rules.first().map(|rule| rule.origin.folder.as_str());
-                **parsed != Parsed::default() && served.insert((found.real(), folder))
-            });
-        }
-        for parsed in files.into_iter().map(|(_, parsed)| parsed).chain(&self.presets) {
-            for rule in &parsed.rules {
-                let mut rule = Arc::clone(rule);
-                // Two listed directories may hold files of one name.
-                if rule.origin.source == Source::User && !user_uris.insert(rule.origin.uri.clone()) {
-                    let origin = &mut Arc::make_mut(&mut rule).origin;
-                    let entry = origin.uri.find('#').and_then(|start| origin.uri.get(start..)).unwrap_or_default();
-                    origin.uri = Source::User.uri(&origin.path) + entry;
-                }
-                loaded.rules.push(rule);
-            }
-            loaded.prompts.extend(parsed.prompt.clone());
-            loaded.diagnostics.extend_from_slice(&parsed.diagnostics);
-        }
-        loaded
+    fn read(&self, found: &Found, scan: &Scan) -> Parsed {
+        let Some(placement) = Placement::of(&found.path, &self.options.project, &scan.directories) else {
+            return Parsed::default();
+        };
+        let (error, remedy) = match files::read_text(found.real(), self.options.max_file_bytes) {
+            Ok(text) => return self.reader.parse(&text, placement),
+            Err(ReadError::NotText) if placement.kind == Kind::Yaml => return Parsed::default(),
+            Err(error) if error.is_missing() => return Parsed::default(),
+            Err(error @ ReadError::TooLarge(_)) => (error, ", or raise rules.max_file_bytes"),
+            Err(error) => (error, ""),
+        };
+        let diagnostic =
+            Diagnostic::new(Severity::Error, error.code(), &placement.origin.path, 1, format!("{error}{remedy}"));
+        Parsed { diagnostics: vec![diagnostic], ..Parsed::default() }
     }
 }
 
-impl RuleRepository for FileRepository {
-    fn load(&mut self, reach: Reach<'_>) -> Option<Loaded> {
-        if !self.find_bases(reach) {
-            return None;
-        }
-        let mut scan = Scan::of(&self.options, &self.bases);
-        if let Some(tracker) = &self.tracker {
-            tracker.follow(std::mem::take(&mut scan.interest));
-        }
-        let changed = self.refresh(&scan);
-        let same_scan = |last: &Scan| last.diagnostics == scan.diagnostics && last.places == scan.places;
-        let loaded = (changed || !self.scan.as_ref().is_some_and(same_scan)).then(|| self.gather(&scan));
-        self.scan = Some(Scan { found: Vec::new(), ..scan });
-        loaded
+/// `files` are in the order of the scan. A preset has no `Found`.
+fn gather(scan: &Scan, mut files: Vec<(Option<&Found>, &Parsed)>) -> Loaded {
+    let mut loaded =
+        Loaded { diagnostics: scan.diagnostics.clone(), folders: scan.places.clone(), ..Loaded::default() };
+    if scan.found.iter().any(|found| found.target.is_some()) {
+        // A file that is reached twice yields its rule once for each folder that it covers, in the reading of the
+        // editor that loads it unasked.
+        let waits = |parsed: &Parsed| {
+            parsed.rules.iter().all(|it| matches!(it.activation, Activation::Request | Activation::Manual))
+        };
+        files.sort_by_key(|(found, parsed)| (waits(parsed), found.is_some_and(|found| found.target.is_some())));
+        let mut served = FxHashSet::default();
+        files.retain(|(found, parsed)| {
+            let folder = parsed.rules.first().map(|rule| rule.origin.folder.as_str());
+            **parsed != Parsed::default() && found.is_none_or(|found| served.insert((found.real(), folder)))
+        });
     }
+    let mut user_uris = FxHashSet::default();
+    for (_, parsed) in files {
+        for rule in &parsed.rules {
+            let is_taken = rule.origin.source == Source::User && !user_uris.insert(&rule.origin.uri);
+            let mut rule = Arc::clone(rule);
+            // Two listed directories may hold files of one name.
+            if is_taken {
+                let origin = &mut Arc::make_mut(&mut rule).origin;
+                let entry = origin.uri.find('#').and_then(|start| origin.uri.get(start..)).unwrap_or_default();
+                origin.uri = Source::User.uri(&origin.path) + entry;
+            }
+            loaded.rules.push(rule);
+        }
+        loaded.prompts.extend(parsed.prompt.clone());
+        loaded.diagnostics.extend_from_slice(&parsed.diagnostics);
+    }
+    loaded
 }

@@ -21,6 +21,8 @@ pub(super) struct Found {
     /// Where it really lies, if a symlink led to it.
     pub(super) target: Option<PathBuf>,
     pub(super) stamp: Stamp,
+    /// Which base it was found in, in their order. The root and the listed directories are 0.
+    pub(super) base: usize,
 }
 
 impl Found {
@@ -49,6 +51,7 @@ impl Scan {
             whitelist: vec![project.root.clone()],
             walked: FxHashSet::default(),
             trail: Vec::new(),
+            base: 0,
             scan: Self::default(),
         };
         // A listed directory of the user's may be a symlink to anywhere. One in the project is the project's word.
@@ -61,9 +64,13 @@ impl Scan {
             scanner.scan.directories.push(if is_ours { real.clone() } else { directory.clone() });
             scanner.whitelist.extend((!is_projects(directory)).then_some(real));
         }
-        for base in bases.iter().filter(|base| **base == project.root || canonical(base) == **base) {
+        for (number, base) in
+            bases.iter().enumerate().filter(|(_, base)| **base == project.root || canonical(base) == **base)
+        {
+            scanner.base = number;
             scanner.places_in(base, base, &[]);
         }
+        scanner.base = 0;
         for directory in scanner.scan.directories.clone() {
             scanner.listed(&directory);
         }
@@ -71,7 +78,7 @@ impl Scan {
         let mut scan = scanner.scan;
         scan.interest.bases.extend(bases.iter().cloned());
         scan.found.sort_unstable_by(|a, b| {
-            (a.target.is_some(), a.path.as_os_str()).cmp(&(b.target.is_some(), b.path.as_os_str()))
+            (a.target.is_some(), a.path.as_os_str(), a.base).cmp(&(b.target.is_some(), b.path.as_os_str(), b.base))
         });
         scan.found.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
         scan.diagnostics.sort();
@@ -90,6 +97,7 @@ struct Scanner<'a> {
     walked: FxHashSet<PathBuf>,
     /// The real folders that lead to the current one.
     trail: Vec<PathBuf>,
+    base: usize,
     scan: Scan,
 }
 
@@ -176,7 +184,7 @@ impl Scanner<'_> {
                 "links to a file that is not a rule file, so it is not read; remove the link",
             );
         }
-        self.scan.found.push(Found { path, target, stamp: Stamp::of(metadata) });
+        self.scan.found.push(Found { path, target, stamp: Stamp::of(metadata), base: self.base });
     }
 
     fn entries(&mut self, path: &Path, real: &Path) -> Vec<DirEntry> {

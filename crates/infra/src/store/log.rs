@@ -1,4 +1,4 @@
-//! The decision log: JSON Lines in files named for their day, such as `2031-05-04.00000.jsonl`.
+//! The logs of decisions and of deliveries: JSON Lines in files named for their day, such as `2031-05-04.00000.jsonl`.
 
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use agentrules_domain::guard::{DecisionLog, Record, StoreError};
 
+use agentrules_domain::hook::{Delivery, DeliveryLog};
 use jiff::{SignedDuration, Timestamp};
 
 use super::{append_lines, decode, encode, failure, names, open_to_append};
@@ -65,6 +66,12 @@ impl FileLog {
 
 fn day(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d").to_string()
+}
+
+impl DeliveryLog for FileLog {
+    fn append(&self, delivery: &Delivery) {
+        encode(delivery).and_then(|line| self.write(&line)).ok();
+    }
 }
 
 impl DecisionLog for FileLog {

@@ -1,13 +1,16 @@
 //! What agentrules keeps under the home's `data` folder, which only the user can read.
 
+mod conversations;
 mod log;
 mod shelf;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use agentrules_domain::guard::StoreError;
+pub use conversations::FileConversations;
 pub use log::FileLog;
 use serde::{Deserialize, Serialize};
 pub use shelf::FileShelf;
@@ -72,6 +75,16 @@ fn append_lines(file: &mut File, lines: &[u8]) -> io::Result<()> {
         file.read_exact(&mut last)?;
     }
     file.write_all(&if last == *b"\n" { lines.to_vec() } else { [b"\n", lines].concat() })
+}
+
+/// Deletes the files that nothing has written for a month.
+pub(crate) fn remove_old(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > Duration::from_hours(30 * 24)) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// The names in a folder that end in `ending`, in order.

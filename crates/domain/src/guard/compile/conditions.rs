@@ -57,7 +57,10 @@ pub(super) fn map(parent: &Entry, value: &Value, has_effect: bool, code: &dyn Co
                 .map(Condition::any);
         }
         _ => {
-            return fault(parent.line, format!("\"{}\" needs conditions under it, such as command or path", parent.key));
+            return fault(
+                parent.line,
+                format!("\"{}\" needs conditions under it, such as command or path", parent.key),
+            );
         }
     };
     let names_effect = |value: &Value| value.get("effect").is_some();

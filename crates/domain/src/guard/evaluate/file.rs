@@ -91,7 +91,8 @@ impl Evaluation<'_> {
                 FileOperation::Delete => Some(Edit::between(self.text(subject, file)?.to_owned(), String::new())),
                 FileOperation::Read { .. } => None,
             },
-            (None, ActionKind::Prompt(text) | ActionKind::Stop(text)) => {
+            // Some clients do not say what the agent replied.
+            (None, ActionKind::Prompt(text) | ActionKind::Stop(text)) if !text.is_empty() => {
                 Some(Edit::between(String::new(), text.clone()))
             }
             (None, _) => None,

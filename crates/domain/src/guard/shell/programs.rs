@@ -118,7 +118,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("direnv aws-vault", Plain).with(&[program("exec", LOCAL_AFTER_ONE)]),
     // Packages and builds.
     program("npm", Plain)
-        .valued("-w --registry --tag")
+        .valued("-w --registry --tag --omit --include --loglevel --cache")
         .chdir("--prefix")
         .same("-w=--workspace -g=--global -D=--save-dev")
         .with(&[program("exec x", LOCAL).valued("-w --package")]),

@@ -1,0 +1,86 @@
+//! What hooks remember of a conversation, each being a process of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::guard::Deed;
+
+/// Two hooks get one call within this many milliseconds, a person's answer to a question included.
+const TWIN_WINDOW: u64 = 120_000;
+const MAX_CALLS: usize = 32;
+const MAX_WARNINGS: usize = 3;
+
+pub trait Conversations {
+    fn get(&self, id: &str) -> Option<Conversation>;
+    /// Changes the state while no other hook does. Gives whether the result was kept.
+    fn update(&self, id: &str, change: &mut dyn FnMut(&mut Conversation)) -> bool;
+    fn deeds(&self, id: &str) -> Vec<Deed>;
+    fn add_deeds(&self, id: &str, deeds: &[Deed]);
+}
+
+/// A stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    /// Fixed at the first event, so that a later `cd` does not shed the project's guards.
+    pub root: String,
+    /// By agent.
+    pub(super) contexts: BTreeMap<String, Context>,
+    /// Digests of the problems that the user has heard of.
+    pub(super) told: BTreeSet<String>,
+    /// For the agent, at the next event that takes context.
+    pub(super) warnings: Vec<String>,
+    /// Whether the latest stop was refused. The next one is not, so a guard cannot hold the agent in a loop.
+    pub(super) refused_stop: bool,
+    calls: Vec<Call>,
+}
+
+/// What one agent has in its context.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Context {
+    /// Digests of the bodies and index entries that it has, or knows how to fetch.
+    pub(super) has: BTreeSet<String>,
+    pub(super) owes_brief: bool,
+}
+
+impl Context {
+    pub(super) fn emptied() -> Self {
+        Self { owes_brief: true, ..Self::default() }
+    }
+}
+
+/// A recent event that a second hook may bring again.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Call {
+    pub(super) key: String,
+    pub(super) route: String,
+    pub(super) time: u64,
+    pub(super) denial: Option<String>,
+}
+
+impl Conversation {
+    /// A subagent may have no start event, so its first call is its start.
+    pub(super) fn owes_brief(&self, agent: &str) -> bool {
+        self.contexts.get(agent).map_or(!agent.is_empty(), |context| context.owes_brief)
+    }
+
+    pub(super) fn add_warning(&mut self, warning: Option<&str>) {
+        let is_new = |warning: &&str| !self.warnings.iter().any(|known| known == warning);
+        self.warnings.extend(warning.filter(is_new).map(str::to_owned));
+        self.warnings.drain(..self.warnings.len().saturating_sub(MAX_WARNINGS));
+    }
+
+    pub(super) fn add_call(&mut self, call: Call) {
+        self.calls.retain(|old| old.key != call.key || old.route != call.route);
+        self.calls.push(call);
+        self.calls.drain(..self.calls.len().saturating_sub(MAX_CALLS));
+    }
+
+    pub(super) fn take_twin(&mut self, key: &str, route: &str, now: u64) -> Option<Call> {
+        let is_twin =
+            |call: &Call| call.key == key && call.route != route && now.saturating_sub(call.time) < TWIN_WINDOW;
+        self.calls.iter().position(is_twin).map(|position| self.calls.remove(position))
+    }
+}

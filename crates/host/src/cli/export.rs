@@ -1,0 +1,40 @@
+//! `export`.
+
+use agentrules_domain::rules::Reach;
+use agentrules_domain::rules::export::{self, FILE};
+use agentrules_infra::files;
+use agentrules_infra::git::Ignores;
+use serde_json::json;
+
+use super::Exit;
+use super::output::{self, Output};
+use crate::app::App;
+use crate::error::{Error, Result};
+
+pub(super) fn run(app: &App, check: bool, out: &mut Output) -> Result<Exit> {
+    let (file, rules) = (app.project.root.join(FILE), app.rules(Reach::Everything));
+    output::mention(app.problems(&rules));
+    app.project.check_inside(&file)?;
+    // Read as it is, so that its byte order mark and line ends survive.
+    let current = match files::read_text(&file, app.settings.rules.max_file_bytes) {
+        Ok(_) => {
+            std::fs::read_to_string(&file).map_err(|_| Error::new(format!("{FILE} is not UTF-8; save it as UTF-8")))?
+        }
+        Err(error) if error.is_missing() => String::new(),
+        Err(error) => return Err(Error::new(format!("{FILE} {error}"))),
+    };
+    let ignores = std::cell::RefCell::new(Ignores::new(&app.project.root));
+    let wanted =
+        export::with_block(&current, &rules, &|path| ignores.borrow_mut().covers(&app.project.root.join(path)))?;
+    let is_stale = wanted != current;
+    if is_stale && !check {
+        files::write(&file, wanted.as_bytes()).map_err(|error| Error::new(format!("cannot write {FILE}: {error}")))?;
+    }
+    let text = match (is_stale, check) {
+        (false, _) => format!("{FILE} is current."),
+        (true, true) => format!("{FILE} is stale; run `agentrules export`."),
+        (true, false) => format!("Wrote the project's rules into {FILE}."),
+    };
+    out.either(&json!({ "path": FILE, "stale": is_stale && check, "written": is_stale && !check }), &text)?;
+    Ok(Exit::findings_if(is_stale && check))
+}

@@ -1,0 +1,169 @@
+//! `agentrules hook CLIENT`: one event from stdin, one answer on stdout. It is short-lived, with no async runtime.
+//!
+//! Clients read an exit code or stray output as a block, so whatever goes wrong here, the answer is no opinion.
+
+mod clients;
+mod payload;
+
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use agentrules_domain::diagnostic::{Code, Diagnostic, Severity};
+use agentrules_domain::guard::{Action, ActionKind, Caller, OverLimit};
+use agentrules_domain::hook::{self, Answer, Conversations, Event, Hook, Stage};
+use agentrules_domain::rules::{Reach, Rule};
+use agentrules_infra::facts::Machine;
+use agentrules_infra::native::NativeFiles;
+use agentrules_infra::project::{Project, canonical, slashed};
+use agentrules_infra::store::{FileConversations, FileLog};
+pub(crate) use clients::NAMES;
+use clients::{Client, Reply};
+use payload::{Heard, Moment, Payload};
+use serde_json::{Value, json};
+
+use crate::app::{App, Location};
+use crate::guarding::Guarding;
+use crate::input::{self, Input};
+
+/// `fault` is what was wrong with the command line.
+pub(crate) fn main(registered: &str, location: &Location, fault: Option<String>) -> ExitCode {
+    let reply = panic::catch_unwind(AssertUnwindSafe(|| reply(registered, location, fault))).ok().flatten();
+    let reply = reply.unwrap_or_else(|| if registered == "windsurf" { Reply::Silence } else { Reply::Json(json!({})) });
+    match reply {
+        Reply::Silence => {}
+        Reply::Json(json) => _ = io::stdout().write_all(format!("{json}\n").as_bytes()),
+        Reply::Text(text) => _ = writeln!(io::stdout(), "{text}"),
+        Reply::Block(reason) => {
+            _ = writeln!(io::stderr(), "{reason}");
+            return ExitCode::from(2);
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+/// The rules that hooks would give or offer to a client, which it does not load by itself.
+pub(crate) fn preview(app: &App, client: &str) -> Vec<Arc<Rule>> {
+    let Some(client) = Client::named(client).filter(|client| client.room > 0) else { return Vec::new() };
+    hook::deliverable(
+        &app.rules(Reach::Everything),
+        &NativeFiles::new(&app.project, &client.loads, app.project.root.clone()),
+    )
+}
+
+fn reply(registered: &str, location: &Location, fault: Option<String>) -> Option<Reply> {
+    let (json, limit) = match input::read() {
+        Input::Json(json) => (json, None),
+        Input::OverLimit(limit, start) => (payload::salvage(&start), Some(limit)),
+        Input::Invalid(_) => return None,
+    };
+    let Some(client) = Client::named(registered).map(|client| client.sender(&json)) else {
+        _ = writeln!(io::stderr(), "agentrules: \"{registered}\" is not a client; use one of {}", NAMES.join(", "));
+        return None;
+    };
+    let mut payload = Payload(json);
+    let heard = (client.hear)(&mut payload)?;
+    let (moment, route) = (heard.moment, client.doubles.then(|| format!("{registered} {}", heard.event)));
+    let event = heard.event.clone();
+    Some((client.answer)(&payload, &event, moment, answer(client, heard, route, limit, location, fault)?))
+}
+
+fn answer(
+    client: &'static Client,
+    heard: Heard,
+    route: Option<String>,
+    limit: Option<OverLimit>,
+    location: &Location,
+    fault: Option<String>,
+) -> Option<Answer> {
+    let cwd = canonical(heard.cwd.as_deref().map_or(Path::new("."), Path::new));
+    let start = heard.workspace.as_deref().map_or(cwd.as_path(), Path::new);
+    let here = location.project(start).or_else(|_| Location::default().project(start)).ok()?;
+    let conversations = FileConversations::new(here.data("conversations"));
+    let known = heard.conversation.as_deref().and_then(|id| conversations.get(id));
+    let project = match known.as_ref().map(|known| Project { root: PathBuf::from(&known.root), ..here.clone() }) {
+        // Another work tree of the same repository is the same project, and its paths start at its own root.
+        Some(first)
+            if first.root != here.root
+                && first.root.is_dir()
+                && first.repository() != here.repository()
+                && location.project.is_none() =>
+        {
+            first
+        }
+        _ => here,
+    };
+    let config =
+        location.config.as_ref().map(|file| if file.starts_with("~") { file.clone() } else { project.root.join(file) });
+    let mut app = App::with_what_loads(project, config.as_deref()).ok()?;
+    app.diagnostics.extend(
+        fault.map(|fault| Diagnostic::new(Severity::Error, Code::InvalidValue, "the hook's command", 1, fault)),
+    );
+
+    let (guarding, library) = (app.guarding(), app.cached_library());
+    let id = heard.conversation.clone();
+    let history = || id.as_deref().map(|id| conversations.deeds(id)).unwrap_or_default();
+    let facts = Machine { history: id.is_some().then_some(&history), ..guarding.facts() };
+    let hook = Hook {
+        guardian: &guarding.guardian,
+        library: &library,
+        facts: &facts,
+        conversations: &conversations,
+        native: &NativeFiles::new(&app.project, &client.loads, cwd.clone()),
+        deliveries: &FileLog { folder: app.project.data("deliveries"), ..app.log() },
+        problems: &app.diagnostics,
+    };
+    let answer = hook.answer(&event(client, heard, route, limit, &guarding, &cwd), known.as_ref());
+    // The process is about to end, and freeing a thousand rules first is a tenth of its time.
+    std::mem::forget(library);
+    Some(answer)
+}
+
+fn event(
+    client: &Client,
+    heard: Heard,
+    route: Option<String>,
+    limit: Option<OverLimit>,
+    guarding: &Guarding,
+    cwd: &Path,
+) -> Event {
+    let Heard {
+        moment,
+        conversation,
+        agent,
+        tool,
+        input,
+        is_mcp,
+        text,
+        can_ask,
+        unattended,
+        takes_context,
+        reaches_user,
+        ..
+    } = heard;
+    let context = json!({ "session": { "id": conversation }, "agent": { "id": agent }, "client": client.name });
+    let action = |tool: &str, input: Value, kind: Option<ActionKind>| {
+        let action = guarding.guardian.engine.action(tool, input, context, slashed(cwd));
+        Action { kind: limit.map(ActionKind::OverLimit).or(kind).unwrap_or(action.kind), ..action }
+    };
+    let stage = match moment {
+        Moment::Start { fresh } => Stage::Start { fresh },
+        Moment::Compact => Stage::Compact,
+        Moment::Prompt { starts } => {
+            Stage::Prompt { action: action("prompt", Value::Null, Some(ActionKind::Prompt(text))), starts }
+        }
+        Moment::BeforeTool => Stage::BeforeTool(action(&tool, input, is_mcp.then_some(ActionKind::Mcp))),
+        Moment::AfterTool { succeeded } => {
+            Stage::AfterTool { action: action(&tool, input, is_mcp.then_some(ActionKind::Mcp)), succeeded }
+        }
+        Moment::Stop { repeated } => {
+            Stage::Stop { action: action("stop", Value::Null, Some(ActionKind::Stop(text))), repeated }
+        }
+    };
+    let can_ask = can_ask && moment == Moment::BeforeTool;
+    let caller = Caller { client: client.name.into(), conversation, can_ask, unattended, is_hook: true };
+    let takes_context = takes_context && !matches!(moment, Moment::Compact | Moment::Stop { .. });
+    Event { stage, caller, agent, route, room: if takes_context { client.room } else { 0 }, reaches_user }
+}
