@@ -41,7 +41,7 @@ pub struct Simulation {
 impl Simulation {
     pub fn is_ok(&self) -> bool {
         self.examples.iter().all(ExampleResult::is_ok)
-            && self.diagnostics.iter().all(|it| it.severity < Severity::Error)
+            && self.diagnostics.iter().all(|it| it.severity == Severity::Info)
     }
 }
 
@@ -78,7 +78,7 @@ impl Guardian {
                 analysis: &analysis,
                 layout: &self.layout,
                 facts: &NoFacts,
-                protects: &|_| false,
+                protects: &|_, _| false,
             };
             let decision = self.engine.decide(
                 &case,

@@ -25,7 +25,7 @@ impl Edit {
     pub(super) fn of(change: &Change, current: Option<&str>) -> Result<Option<Self>, OverLimit> {
         let before = current.unwrap_or_default().to_owned();
         Ok(Some(match change {
-            Change::Unknown => return Ok(None),
+            Change::Unknown | Change::CopyOf(_) => return Ok(None),
             Change::Replace(text) => Self::between(before, unix(text)),
             Change::Append(text) => Self::between(before.clone(), before + &unix(text)),
             Change::Edit(replacements) => match apply(&before, replacements)? {

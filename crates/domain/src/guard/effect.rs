@@ -110,6 +110,8 @@ pub enum Change {
     Replace(String),
     Append(String),
     Edit(Vec<Replacement>),
+    /// The text of the file at this path.
+    CopyOf(String),
     /// A program decides the text.
     Unknown,
 }

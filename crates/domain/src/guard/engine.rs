@@ -44,8 +44,8 @@ pub(super) struct Case<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) layout: &'a Layout,
     pub(super) facts: &'a dyn Facts,
-    /// Whether a guard or settings lie at or under a path.
-    pub(super) protects: &'a dyn Fn(&str) -> bool,
+    /// Whether a guard or settings lie at a path, or with `true`, also under it.
+    pub(super) protects: &'a dyn Fn(&str, bool) -> bool,
 }
 
 impl Engine {
@@ -62,7 +62,12 @@ impl Engine {
         let kinds = match &action.kind {
             ActionKind::Shell { line, shell, folder } => {
                 let cwd = place(folder.as_deref().unwrap_or("."));
-                let analysis = shell::analyse(line, *shell, &cwd, World { parser: &*self.shell, layout, facts });
+                let analysis = shell::analyse(
+                    line,
+                    *shell,
+                    &cwd,
+                    World { parser: &*self.shell, calls: &*self.calls, layout, facts },
+                );
                 // A line with no command in it is still a call, for `tool` and `field`.
                 if !analysis.effects.is_empty() || analysis.limit.is_some() || !analysis.unparsed.is_empty() {
                     return analysis;

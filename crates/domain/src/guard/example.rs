@@ -90,7 +90,7 @@ impl Engine {
                     analysis: &analysis,
                     layout: &layout,
                     facts: &facts,
-                    protects: &|_| example.given.protected,
+                    protects: &|_, _| example.given.protected,
                 };
                 let fired = self
                     .decide(&case, [(rule, guard)], &Policy::default())

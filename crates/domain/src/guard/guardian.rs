@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::engine::Case;
-use super::layout::{under, whole_folder};
+use super::layout::under;
 use super::{
     Action, ActionKind, Analysis, Decision, DecisionLog, Engine, Event, Facts, Layout, Match, Outcome, Policy, Record,
     Shelf, StoreError,
@@ -75,6 +75,8 @@ pub enum GuardianError {
     NothingFired,
     #[error("decision {0} stopped nothing, so there is nothing to approve")]
     NotStopped(String),
+    #[error("decision {0} was denied because its conversation is halted; run `agentrules resume`")]
+    Halted(String),
     #[error("no approval has the id \"{0}\"; `agentrules approve --list` lists them")]
     UnknownApproval(String),
     #[error(transparent)]
@@ -115,7 +117,7 @@ impl Guardian {
         let outcome = match decision.outcome {
             Outcome::Pass => Outcome::Pass,
             would if self.policy.observe => {
-                note = Some(format!("guard.mode is observe; this would be a {}", would.name()));
+                note.get_or_insert_with(|| format!("guard.mode is observe, or the outcome would be {}", would.name()));
                 Outcome::Pass
             }
             Outcome::Ask if cannot_ask => {
@@ -170,12 +172,15 @@ impl Guardian {
             let files = rules.guarded().map(|rule| &rule.origin.path).chain(&self.settings_files);
             files.map(|path| layout.resolve(&layout.root, path)).collect::<Vec<_>>()
         });
-        let protects = |path: &str| {
-            let shallow = path.replace("/**/", "/*");
-            protected.iter().any(|file| {
-                under(file, whole_folder(path)).is_some()
-                    || (path.contains("/**/") && text::fits_wildcard(&shallow, file))
-            })
+        let protects = |path: &str, tree: bool| {
+            // A shell's wildcard passes over dot folders, unless it is inside one. A search by `find` does not.
+            let reaches_hidden =
+                path.contains("/**/") || layout.inside(path).is_some_and(|it| it.starts_with('.') || it.contains("/."));
+            let pattern = (path.contains('*') && reaches_hidden).then(|| path.replace("/**/", "/*"));
+            let is_hit = |file: &String| under(file, path).is_some_and(|rest| tree || rest.is_empty());
+            protected
+                .iter()
+                .any(|file| is_hit(file) || pattern.as_ref().is_some_and(|it| text::fits_wildcard(it, file)))
         };
         self.engine.decide(&Case { action, analysis, layout, facts, protects: &protects }, rules.guards(), &self.policy)
     }
@@ -223,7 +228,10 @@ impl Guardian {
     }
 
     pub fn approve(&self, id: &str, always: bool) -> Result<Approval, GuardianError> {
-        let Record { id, fingerprint, repository, summary, decision, by_hook, .. } = self.find(Some(id))?;
+        let Record { id, fingerprint, repository, summary, decision, by_hook, halted, .. } = self.find(Some(id))?;
+        if halted {
+            return Err(GuardianError::Halted(id));
+        }
         let fingerprint =
             fingerprint.filter(|_| decision.outcome.stops()).ok_or_else(|| GuardianError::NotStopped(id.clone()))?;
         let rules = decision.matches.into_iter().filter(|it| it.then.stops()).map(|it| it.rule).collect();

@@ -20,7 +20,12 @@ pub trait ProjectFiles {
     fn exists(&self, path: &str) -> bool;
 }
 
-pub fn lint(rules: &RuleSet, project: &dyn ProjectFiles) -> Vec<Diagnostic> {
+/// `outcomes` are the names under `guard.outcomes`.
+pub fn lint<'a>(
+    rules: &RuleSet,
+    project: &dyn ProjectFiles,
+    outcomes: impl Iterator<Item = &'a String>,
+) -> Vec<Diagnostic> {
     let mut diagnostics = rules.diagnostics().to_vec();
     let mut globs = GlobCheck { files: project.list(), matched: FxHashMap::default() };
     let mut bodies = FxHashMap::default();
@@ -34,7 +39,9 @@ pub fn lint(rules: &RuleSet, project: &dyn ProjectFiles) -> Vec<Diagnostic> {
                     "the rule has no text; write it below the frontmatter, or delete the file",
                 );
             }
-        } else if let Some(first) = bodies.insert((&rule.origin.folder, &rule.body), &rule.origin.path) {
+        } else if let Some(first) =
+            bodies.insert((&rule.origin.folder, &rule.body), &rule.origin.path).filter(|_| !rule.metadata.has_guard)
+        {
             report.warning(Code::Duplicate, rule.body_line, format!("has the same text as {first}; keep one of them"));
         }
         overrides(rule, rules, &mut report);
@@ -56,6 +63,12 @@ pub fn lint(rules: &RuleSet, project: &dyn ProjectFiles) -> Vec<Diagnostic> {
     for name in rules.disabled_in_vain() {
         let message = format!("disables nothing: {}", rules.unknown(name));
         diagnostics.push(Diagnostic::new(Severity::Warning, Code::InvalidValue, "rules.disable", 1, message));
+    }
+    for name in
+        outcomes.filter(|name| !rules.guarded().any(|rule| rule.id().as_str() == *name || rule.origin.uri == **name))
+    {
+        let message = format!("changes no guard: {}", rules.unknown(name));
+        diagnostics.push(Diagnostic::new(Severity::Warning, Code::InvalidValue, "guard.outcomes", 1, message));
     }
     diagnostics.extend(always_size(rules));
     diagnostics.sort();

@@ -47,6 +47,12 @@ const STAND_INS: &[&str] = &[
     "",
 ];
 
+/// Tokens that let nobody in.
+const CURSORS: &[&str] = &["page", "continuation", "next", "csrf", "xsrf", "sync", "resume"];
+/// A flag that is followed by a password, and what the line must name for it to be that.
+const PASSWORD_FLAGS: &[(&str, &str)] =
+    &[("-p", "sshpass"), ("-p", "login"), ("-p", "mongo"), ("-a", "redis-cli"), ("-P", "sqlcmd"), ("BY", "IDENTIFIED")];
+
 pub(super) fn kind_of_name(name: &str) -> Option<&'static str> {
     let letters =
         || name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-')).map(|byte| byte.to_ascii_lowercase());
@@ -62,6 +68,15 @@ pub(super) fn at(spot: Spot<'_>) -> Option<Secret> {
             (value.len() >= 16 && value.contains(char::is_numeric))
                 .then(|| known(spot, value).unwrap_or(spot.secret("token", value, false)))
         }
+        [b' ', ..]
+            if spot.word.len() == 2
+                && PASSWORD_FLAGS.iter().any(|(flag, program)| *flag == spot.word && spot.lead().contains(program)) =>
+        {
+            let value = run_of(after.trim_start_matches([' ', '"', '\'']), MAX_VALUE, |byte| {
+                !byte.is_ascii_whitespace() && !b"\"'".contains(&byte)
+            });
+            (!is_reference(value)).then(|| spot.secret("password", value, false))
+        }
         [b' ', ..] if matches!(spot.word, "-u" | "--user") => {
             let (_, password) =
                 run_of(after.get(1..)?, MAX_VALUE, |byte| !byte.is_ascii_whitespace()).split_once(':')?;
@@ -73,7 +88,7 @@ pub(super) fn at(spot: Spot<'_>) -> Option<Secret> {
             run_of(spot.rest.get(2..)?, MAX_VALUE, |byte| !byte.is_ascii_whitespace()),
             false,
         )),
-        [b' ' | b'=' | b':' | b'"' | b'\'' | b'\\', ..] if spot.word.len() >= 5 => {
+        [b' ' | b'=' | b':' | b'>' | b'"' | b'\'' | b'\\', ..] if spot.word.len() >= 5 => {
             assigned(spot, kind_of_name(spot.word)?)
         }
         _ => None,
@@ -95,7 +110,11 @@ fn in_url(spot: Spot<'_>, rest: &str) -> Option<Secret> {
     let authority = run_of(rest, MAX_VALUE, |byte| !byte.is_ascii_whitespace() && !b"/\"'`<>".contains(&byte));
     let (login, host) = authority.rsplit_once('@')?;
     let (user, password) = login.split_once(':').filter(|(_, password)| !is_reference(password))?;
-    let certain = password.len() >= 6 && password != user && !is_stand_in(password) && !host.is_empty();
+    let certain = password.len() >= 6
+        && password != user
+        && !is_stand_in(password)
+        && !host.is_empty()
+        && (is_random(password) || !(host.starts_with("localhost") || host.starts_with("127.")));
     Some(known(spot, password).unwrap_or(spot.secret("password", password, certain)))
 }
 
@@ -103,8 +122,17 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
     let after = spot.after().trim_start_matches(['\\', '"', '\'', ']']);
     let separator = run_of(after, 40, |byte| b" \t=:>".contains(&byte));
     let mut rest = after.split_at(separator.len()).1;
-    let is_flag = spot.word.starts_with("--");
-    if !matches!(separator.trim(), "=" | ":" | ":=" | "=>") && !(is_flag && separator == " ") {
+    let lead = spot.lead();
+    // `--password x`, a Dockerfile's `ENV`, a query string, a connection string and XML.
+    let is_flag = spot.word.starts_with("--")
+        || lead == "ENV "
+        || (separator == "=" && lead.ends_with(['?', '&', ';']))
+        || (separator == ">" && lead.ends_with('<'));
+    let is_sql = separator == " "
+        && spot.word.eq_ignore_ascii_case("password")
+        && rest.starts_with('\'')
+        && lead.to_ascii_lowercase().contains("user");
+    if !matches!(separator.trim(), "=" | ":" | ":=" | "=>") && !(is_flag && matches!(separator, " " | ">")) && !is_sql {
         return None;
     }
     // `password: str = "…"`
@@ -119,7 +147,9 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
         Some(quote) => {
             run_of(rest.trim_start_matches('\\').get(1..)?, MAX_VALUE, |byte| ![quote, b'\n', b'\\'].contains(&byte))
         }
-        None => run_of(rest, MAX_VALUE, |byte| !byte.is_ascii_whitespace() && !b"\"'`;,\\".contains(&byte)),
+        None => run_of(rest, MAX_VALUE, |byte| {
+            !byte.is_ascii_whitespace() && !b"\"'`;,\\<".contains(&byte) && !(byte == b'&' && lead.contains('?'))
+        }),
     };
     if let Some(secret) = known(spot, value) {
         return Some(secret);
@@ -132,7 +162,14 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
     if value.len() < 4 || is_reference(value) || value.starts_with("[redacted") || (quote.is_none() && !is_setting) {
         return None;
     }
-    let certain = is_credential(value, kind) && (quote.is_some() || is_flag || is_variable || !is_identifier(value));
+    let name = spot.word.to_ascii_lowercase();
+    // A constant that spells its own name, or a selector for a form's field.
+    let is_label = value.to_ascii_lowercase().contains(&name) && name != kind || value.starts_with("input");
+    let is_cursor = kind == "token" && CURSORS.iter().any(|word| name.contains(word));
+    let certain = is_credential(value, kind)
+        && !is_label
+        && !is_cursor
+        && (quote.is_some() || is_flag || is_variable || !is_identifier(value));
     (certain || is_flag || is_variable || (quote.is_some() && kind == "password"))
         .then(|| spot.secret(kind, value, certain))
 }
@@ -175,13 +212,13 @@ fn is_credential(value: &str, kind: &str) -> bool {
             && (digit || (symbol && upper && lower))
             && !value.starts_with("test");
     }
-    // A key is random: it changes often between digits, capitals and small letters.
+    let is_address = value.len() == 42 && value.starts_with("0x");
+    value.len() >= 16 && (digit || kind == "AWS secret") && (upper || lower) && is_random(value) && !is_address
+}
+
+/// What a machine made changes often between digits, capitals and small letters.
+pub(super) fn is_random(value: &str) -> bool {
     let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
     let changes = value.as_bytes().windows(2).filter(|pair| pair.first().map(class) != pair.last().map(class)).count();
-    let is_address = value.len() == 42 && value.starts_with("0x");
-    value.len() >= 16
-        && (digit || kind == "AWS secret")
-        && (upper || lower)
-        && changes * 4 >= value.len()
-        && !is_address
+    value.len() >= 10 && changes * 4 >= value.len()
 }

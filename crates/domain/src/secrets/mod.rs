@@ -27,7 +27,15 @@ pub fn find(text: &str, path: &str) -> Vec<Secret> {
     if name.ends_with(".lock") || name.ends_with(".lockfile") || LOCK_FILES.contains(&name) {
         return Vec::new();
     }
-    scan(text).into_iter().filter(|secret| secret.certain).collect()
+    // Tests log in with passwords that people made up for them.
+    let is_test = path
+        .split(['/', '.', '_', '-'])
+        .rev()
+        .take(6)
+        .any(|part| ["test", "tests", "spec", "fixtures", "e2e"].contains(&part));
+    let is_made_up =
+        |it: &Secret| it.kind == "password" && text.get(it.bytes.clone()).is_some_and(|value| value.len() < 16);
+    scan(text).into_iter().filter(|secret| secret.certain && !(is_test && is_made_up(secret))).collect()
 }
 
 pub fn redact(text: &str) -> Cow<'_, str> {

@@ -64,6 +64,9 @@ fn placeholders_hashes_and_code_do_not_fire() {
         "  password: Uint8Array\n".into(),
         "\"password\": \"Password must have 8 characters\"".into(),
         "const token = \"authorization_header_v2\"".into(),
+        "const RESET_PASSWORD = \"auth/RESET_PASSWORD_V2\"".into(),
+        format!("nextPageToken: \"{}\"", mixed(24)),
+        "postgres://app:app_pw1@localhost/db".into(),
         "postgres://postgres:postgres@localhost/app".into(),
         "postgres://app:${PASSWORD}@db/app".into(),
         format!("if line == \"-----BEGIN {} KEY-----\" {{", "PRIVATE"),
@@ -76,9 +79,19 @@ fn placeholders_hashes_and_code_do_not_fire() {
 
 #[test]
 fn a_doubtful_secret_is_redacted_all_the_same() {
-    for command in
-        ["PGPASSWORD=letmein psql", "mysql -uroot -pletmein", "login --password letmein", "curl -u me:letmein x"]
-    {
+    for command in [
+        "PGPASSWORD=letmein psql",
+        "mysql -uroot -pletmein",
+        "login --password letmein",
+        "curl -u me:letmein x",
+        "sshpass -p letmein ssh x",
+        "redis-cli -a letmein ping",
+        "ALTER USER a PASSWORD 'letmein'",
+        "curl 'x?api_key=letmein&q=1'",
+        "Server=a;Password=letmein;",
+        "<password>letmein</password>",
+        "ENV DB_PASSWORD letmein",
+    ] {
         assert_eq!(find(command, ""), [], "{command}");
         assert!(!redact(command).contains("letmein"), "{command}");
     }

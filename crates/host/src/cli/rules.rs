@@ -139,7 +139,8 @@ pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
 
 pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
     let set = app.rules(Reach::Everything);
-    let diagnostics = [app.diagnostics.clone(), rules::lint(&set, &app.project)].concat();
+    let diagnostics =
+        [app.diagnostics.clone(), rules::lint(&set, &app.project, app.settings.guard.outcomes.keys())].concat();
     let count = |severity: Severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     if out.wants_json {

@@ -6,7 +6,7 @@ use super::{Evaluation, Seen, Subject, Trial, takes_tree};
 use crate::guard::edit::Edit;
 use crate::guard::effect::File;
 use crate::guard::shell::UNKNOWN;
-use crate::guard::{ActionKind, CodeRule, Condition, FileOperation, OverLimit, Truth};
+use crate::guard::{ActionKind, Change, CodeRule, Condition, FileOperation, OverLimit, Truth};
 use crate::secrets;
 
 const MAX_CODE_BYTES: usize = 512 << 10;
@@ -36,7 +36,9 @@ impl Evaluation<'_> {
                     edit.added.iter().any(|run| run.start < secret.bytes.end && secret.bytes.start < run.end)
                 };
                 return in_edit(&|edit| {
-                    let secret = secrets::find(&edit.after, path).into_iter().find(|secret| is_added(edit, secret))?;
+                    let secret = secrets::find(&edit.after, layout.inside(path).unwrap_or(path))
+                        .into_iter()
+                        .find(|secret| is_added(edit, secret))?;
                     Some(line_at(&edit.after, secret.bytes.start))
                 });
             }
@@ -55,7 +57,7 @@ impl Evaluation<'_> {
             }
             Condition::Recursive => file.recursive.into(),
             Condition::Shown => (file.operation == FileOperation::Read { shown: true }).into(),
-            Condition::Protected => (self.case.protects)(path).into(),
+            Condition::Protected => (self.case.protects)(path, takes_tree(file)).into(),
             Condition::Tracked if is_known => self.case.facts.is_tracked(path).into(),
             Condition::FileHas(regexes) if is_known => match self.text(subject, file) {
                 Some(text) => Seen::found(self.search(regexes, text).map(|offset| line_at(text, offset))),
@@ -87,6 +89,10 @@ impl Evaluation<'_> {
     fn edit<'s>(&self, subject: &'s Subject<'_>) -> Option<&'s Edit> {
         let make = || match (subject.effect.file(), &self.case.action.kind) {
             (Some(file), _) => match &file.operation {
+                FileOperation::Write(Change::CopyOf(source)) => Some(Edit::between(
+                    self.text(subject, file).unwrap_or_default().to_owned(),
+                    self.case.facts.text(source)?,
+                )),
                 FileOperation::Write(change) => self.within_limit(Edit::of(change, self.text(subject, file)))?,
                 FileOperation::Delete => Some(Edit::between(self.text(subject, file)?.to_owned(), String::new())),
                 FileOperation::Read { .. } => None,

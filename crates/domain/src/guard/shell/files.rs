@@ -6,6 +6,7 @@ use super::program::{Filter, Keeps, Role};
 use super::walk::{Text, Walker};
 use super::words::PROCESS;
 use super::{Command, UNKNOWN};
+use crate::guard::ActionKind;
 use crate::guard::effect::{Change, Effect, EffectKind, File, FileOperation};
 use crate::guard::layout::is_stream;
 use crate::guard::pattern::CommandPattern;
@@ -42,7 +43,17 @@ impl Walker<'_> {
             Role::Write => self.files(rewrite, operands, false, command),
             Role::Touch => self.files(|| FileOperation::Write(Change::Append(String::new())), operands, false, command),
             Role::Copy | Role::Move => self.copy(command, &operands),
-            Role::Delete { .. } if command.has_flag("-WhatIf") => {}
+            Role::Patch => {
+                let patch = operands.first().copied().or(input.map(|input| input.text.as_str())).unwrap_or_default();
+                if let ActionKind::Files(files) = self.world.calls.read(&command.program, &patch.into()) {
+                    files.into_iter().for_each(|it| self.file(it.operation, &it.path, cwd, false, Some(command)));
+                }
+            }
+            Role::GitBranch if command.has_flag("--show-current") => return Text::of("HEAD"),
+            Role::GitBranch if command.has_flag("-m -M") && operands.len() == 1 => {
+                self.switch(operands.first().copied())
+            }
+            Role::LeavesBranch => self.switch(Some(&UNKNOWN.to_string())),
             Role::Delete { recursive } => {
                 self.files(
                     || FileOperation::Delete,
@@ -95,7 +106,7 @@ impl Walker<'_> {
         for path in paths.iter().filter(|path| path.text != "-") {
             output.append(&self.read(path, &command.setting.cwd, Some(command)));
         }
-        if paths.is_empty() || command.program == "tr" || paths.iter().any(|path| path.text == "-") {
+        if paths.is_empty() || paths.iter().any(|path| path.text == "-") {
             output.append(input.unwrap_or(&Text::unknown()));
         }
         if filter.conceals.iter().filter_map(|pattern| CommandPattern::parse(pattern).ok()).any(|it| it.fits(command)) {
@@ -119,15 +130,25 @@ impl Walker<'_> {
             || target.ends_with(['/', '.'])
             || self.world.facts.names_in(&self.world.layout.resolve(cwd, target)).is_some();
         for source in sources {
-            let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or(source);
-            let taken = if command.spec.role == Role::Move {
-                FileOperation::Delete
-            } else {
-                FileOperation::Read { shown: false }
-            };
-            self.file(taken, source, cwd, false, Some(command));
-            let target = if into_folder { format!("{target}/{name}") } else { (*target).to_owned() };
-            self.file(FileOperation::Write(Change::Unknown), &target, cwd, false, Some(command));
+            let is_move = command.spec.role == Role::Move;
+            let first = self.found.effects.len();
+            self.file(
+                if is_move { FileOperation::Delete } else { FileOperation::Read { shown: false } },
+                source,
+                cwd,
+                false,
+                Some(command),
+            );
+            let taken: Vec<_> =
+                self.found.effects.iter().skip(first).filter_map(Effect::file).map(|file| file.path.clone()).collect();
+            // A wildcard stands for files beside the source, and not for those in the target.
+            for path in taken.iter().skip(usize::from(taken.len() > 1)) {
+                let name = path.rsplit('/').next().unwrap_or(path).replace(['*', '?'], &UNKNOWN.to_string());
+                let target = if into_folder { format!("{target}/{name}") } else { (*target).to_owned() };
+                let change =
+                    if is_move || command.has_flag("-s") { Change::Unknown } else { Change::CopyOf(path.clone()) };
+                self.file(FileOperation::Write(change), &target, cwd, false, Some(command));
+            }
         }
     }
 

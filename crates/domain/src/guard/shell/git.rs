@@ -22,7 +22,6 @@ pub(super) fn branches(command: &Command, switched_to: Option<&str>) -> Vec<Opti
     }
     let destination = |refspec: &&str| match refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+') {
         "HEAD" | "@" => current(),
-        name if name.contains(super::UNKNOWN) && !refspec.contains(':') && name.chars().count() == 1 => current(),
         name => Some(name.trim_start_matches("refs/heads/").to_owned()),
     };
     match command.own_operands().get(1..).unwrap_or_default() {
@@ -39,7 +38,7 @@ impl Walker<'_> {
         let created = command.values("-b -B -c -C --orphan").last().filter(|_| !command.has_flag("--"));
         let restored = match command.spec.role {
             Role::GitRemove => {
-                let paths = operands.into_iter().filter(|_| !command.has_flag("--cached -n"));
+                let paths = operands.into_iter().filter(|_| !command.has_flag("--cached"));
                 return self.files(|| FileOperation::Delete, paths, false, command);
             }
             Role::GitRestore if command.has_flag("--staged") && !command.has_flag("--worktree") => return,
@@ -50,10 +49,20 @@ impl Walker<'_> {
         if restored.is_empty() && command.spec.role != Role::GitRestore {
             let is_global =
                 |value: &&str| command.args.iter().position(|arg| arg == value) < command.operands.first().copied();
-            self.scope.branch =
-                created.filter(|value| !is_global(value)).or(operands.first().copied()).map(str::to_owned);
+            self.switch(created.filter(|value| !is_global(value)).or(operands.first().copied()));
         }
         self.files(|| FileOperation::Write(Change::Unknown), restored, false, command);
+    }
+
+    pub(super) fn switch(&mut self, to: Option<&str>) {
+        let scope = &mut self.scope;
+        let branch = match to {
+            None | Some("HEAD" | "@") => return,
+            Some("-") if scope.branch.is_some() => scope.previous_branch.clone(),
+            Some("-") => Some(super::UNKNOWN.into()),
+            Some(name) => Some(name.trim_start_matches("origin/").to_owned()),
+        };
+        scope.previous_branch = std::mem::replace(&mut scope.branch, branch);
     }
 
     /// The operands of `git checkout` that are paths.
@@ -61,8 +70,13 @@ impl Walker<'_> {
         if let Some(dashes) = command.args.iter().position(|arg| arg == "--") {
             return command.args.iter().skip(dashes + 1).map(String::as_str).collect();
         }
-        let first_is_path =
-            operands.first().is_some_and(|first| command.has_flag("--ours --theirs") || self.is_path(first, command));
+        // What `git diff` lists, and `xargs` hands on, are files.
+        let is_listed = command.setting.via.last().is_some_and(|it| {
+            it.spec.role == Role::Xargs && it.setting.fed_by.iter().any(|it| it.has_flag("--name-only -m --modified"))
+        });
+        let first_is_path = operands
+            .first()
+            .is_some_and(|first| command.has_flag("--ours --theirs") || is_listed || self.is_path(first, command));
         operands.iter().copied().skip(usize::from(!first_is_path)).collect()
     }
 

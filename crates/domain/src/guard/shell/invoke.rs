@@ -36,7 +36,11 @@ impl Walker<'_> {
         let command = Rc::new(command);
         self.found.effects.push(Effect { kind: EffectKind::Run, command: Some(Rc::clone(&command)) });
 
-        let mut output = if command.asks_for_help() { Text::unknown() } else { self.follow(&command, args, input) };
+        let mut output = if command.asks_for_help() || command.has_flag(command.spec.pretends) {
+            Text::unknown()
+        } else {
+            self.follow(&command, args, input)
+        };
         output.from.extend(input.into_iter().flat_map(|input| input.from.clone()));
         output.from.sort_unstable_by_key(Rc::as_ptr);
         output.from.dedup_by(|left, right| Rc::ptr_eq(left, right));
@@ -83,8 +87,8 @@ impl Walker<'_> {
         let rest = args.get(command.rest..).unwrap_or_default();
         let (operands, layout, cwd) = (command.own_operands(), self.world.layout, &command.setting.cwd);
         match command.spec.role {
-            // `command -v rm` only looks the name up.
-            Role::Wrapper { .. } if command.program == "command" && command.has_flag("-v -V") => Text::unknown(),
+            Role::Silent => Text::default(),
+            Role::Translate => input.map_or_else(Text::unknown, |input| input.with(UNKNOWN)),
             Role::Wrapper { on, .. } => self.through(command, on, |walker| walker.wrapped(rest, input)),
             Role::Python if command.has_flag("-m") => {
                 self.through(command, Machine::This, |walker| walker.invoke(rest, input))
@@ -129,6 +133,8 @@ impl Walker<'_> {
                 (Known::Folder, _) => cwd.clone(),
                 (Known::ProjectRoot, _) if command.has_flag("--show-toplevel") => layout.root.clone(),
                 (Known::ProjectRoot, _) if command.has_flag("--git-dir") => format!("{}/.git", layout.root),
+                // For a push, `HEAD` is as good as the current branch's name.
+                (Known::ProjectRoot, Some(&"HEAD")) if command.has_flag("--abbrev-ref") => "HEAD".into(),
                 (Known::TempPath, _) => format!("{}/tmp.{UNKNOWN}", layout.temp),
                 (Known::Parent, Some(path)) => layout.resolve(cwd, &format!("{path}/..")),
                 (Known::Absolute, Some(path)) => layout.resolve(cwd, path),
@@ -140,8 +146,7 @@ impl Walker<'_> {
 
     /// Runs `step` as a child of the wrapper `command`.
     pub(super) fn through(&mut self, command: &Rc<Command>, on: Machine, step: impl FnOnce(&mut Self) -> Text) -> Text {
-        // `command cd` and `builtin cd` do change this shell's folder.
-        if ["command", "builtin"].contains(&command.program.as_str()) {
+        if on == Machine::ThisShell {
             return step(self);
         }
         self.subshell(|walker| {
@@ -174,8 +179,6 @@ impl Walker<'_> {
             .first()
             .filter(|first| !command.has_flag("-s") && !["-", "/dev/stdin"].contains(&first.text.as_str()))
         {
-            // `bash -n` only checks the syntax.
-            _ if command.has_flag("-n") => Text::default(),
             Some(script) if command.has_flag("-c") => {
                 self.set_arguments(rest.get(2..).unwrap_or_default());
                 rest.get(1).into_iter().for_each(|name| self.set("0", name.clone()));

@@ -15,6 +15,8 @@ pub(in crate::guard) struct Program {
     pub(super) chdir: &'static str,
     /// The flags whose value is a file that it writes.
     pub(super) writes: &'static str,
+    /// The flags with which it only says what it would do.
+    pub(super) pretends: &'static str,
     /// `-name` is one flag, and not four.
     pub(super) long_flags: bool,
     pub(super) read_only: bool,
@@ -54,6 +56,12 @@ pub(in crate::guard) enum Role {
     List,
     /// Prints its files, or its input.
     Filter(Filter),
+    /// Prints its input, changed. Its operands are no files.
+    Translate,
+    /// Prints nothing.
+    Silent,
+    /// Applies an `apply_patch` patch from its operand or its input.
+    Patch,
     /// Reads its files, and prints only something about them.
     Inspect,
     Tee,
@@ -78,10 +86,15 @@ pub(in crate::guard) enum Role {
     GitSwitch,
     GitPush,
     GitRemove,
+    GitBranch,
+    /// Checks out a branch whose name is not known.
+    LeavesBranch,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::guard) enum Machine {
+    /// The very shell that runs the line.
+    ThisShell,
     This,
     /// Its working directory is not known.
     Other,
@@ -120,8 +133,27 @@ pub(super) enum Keeps {
 pub(super) const fn program(names: &'static str, role: Role) -> Program {
     let read_only =
         matches!(role, Role::Echo | Role::Printf | Role::Prints(_) | Role::List | Role::Inspect | Role::Filter(_))
-            || matches!(role, Role::ChangeFolder | Role::PreviousFolder | Role::ReadLine | Role::Find);
-    Program { names, role, valued: "", same: "", chdir: "", writes: "", long_flags: false, read_only, subcommands: &[] }
+            || matches!(
+                role,
+                Role::ChangeFolder
+                    | Role::PreviousFolder
+                    | Role::ReadLine
+                    | Role::Find
+                    | Role::Translate
+                    | Role::Silent
+            );
+    Program {
+        names,
+        role,
+        valued: "",
+        same: "",
+        chdir: "",
+        writes: "",
+        pretends: "",
+        long_flags: false,
+        read_only,
+        subcommands: &[],
+    }
 }
 
 pub(super) fn has(list: &str, item: &str) -> bool {
@@ -150,6 +182,10 @@ impl Program {
 
     pub(super) const fn writes(self, writes: &'static str) -> Self {
         Self { writes, ..self }
+    }
+
+    pub(super) const fn pretends(self, pretends: &'static str) -> Self {
+        Self { pretends, ..self }
     }
 
     pub(super) const fn long_flags(self) -> Self {

@@ -2,7 +2,7 @@
 //! value, and touches no file but through redirects.
 
 use super::program::Keeps::{All, Nothing, SomeLines};
-use super::program::Machine::{Disposable, Other, This};
+use super::program::Machine::{Disposable, Other, This, ThisShell};
 use super::program::Role::{self, Plain};
 use super::program::{Filter, Keeps, Known, Program, program};
 
@@ -42,10 +42,13 @@ const GIT: &[Program] = &[
         .same("-f=--force -c=--create -C=--force-create -h=--help"),
     program("restore", Role::GitRestore).valued("-s").same("-s=--source -S=--staged -W=--worktree -h=--help"),
     program("clean", Plain).valued("-e").same("-f=--force -n=--dry-run -i=--interactive -e=--exclude -h=--help"),
-    program("branch", Plain).valued("-u --contains --merged --sort --format").same("-d=--delete -f=--force -h=--help"),
+    program("worktree", Plain).same("-f=--force -h=--help"),
+    program("branch", Role::GitBranch)
+        .valued("-u --contains --merged --sort --format")
+        .same("-d=--delete -f=--force -h=--help"),
     program("stash tag merge", Plain).valued("-m").same("-m=--message -h=--help"),
     program("add", Plain).same("-A=--all -f=--force -u=--update -n=--dry-run"),
-    program("rm", Role::GitRemove).same("-f=--force -n=--dry-run"),
+    program("rm", Role::GitRemove).pretends("-n").same("-f=--force -n=--dry-run"),
     program("mv", Role::Move),
     program("rev-parse", Role::Prints(Known::ProjectRoot)),
     program("status log diff show blame grep ls-files describe shortlog", Plain)
@@ -91,15 +94,17 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("eval", Role::Eval),
     program("trap", Role::Trap),
     program("source .", Role::Source),
-    program("sh bash zsh dash ksh ash fish", Role::Shell).valued("-o -O --rcfile"),
+    program("sh bash zsh dash ksh ash fish", Role::Shell).valued("-o -O --rcfile").pretends("-n"),
     program("pwsh powershell", Role::PowerShell).long_flags().valued("-Command -c -File -ExecutionPolicy"),
-    program("true false : test [ set unset sleep which type date whoami id uname df du ps tree stat file", Plain).read_only(),
+    program("true false : test [ unset sleep", Role::Silent),
+program("command builtin", Role::Wrapper { skip: 0, on: ThisShell }).pretends("-v -V"),
+program("set which type date whoami id uname df du ps tree stat file", Plain).read_only(),
     // Wrappers.
     program("sudo doas", LOCAL).valued("-u -g -p -C -r -t -T -U").chdir("-D").same("-u=--user -g=--group -D=--chdir"),
     program("env cross-env", LOCAL).valued("-u").chdir("-C").same("-u=--unset -C=--chdir"),
     program("time", LOCAL).valued("-f -o").same("-f=--format -o=--output"),
     program("timeout gtimeout", LOCAL_AFTER_ONE).valued("-s -k").same("-s=--signal -k=--kill-after"),
-    program("nohup setsid command builtin exec busybox caffeinate unbuffer chronic xvfb-run corepack", LOCAL),
+    program("nohup setsid exec busybox caffeinate unbuffer chronic xvfb-run corepack", LOCAL),
     program("nice ionice stdbuf", LOCAL).valued("-n -c -i -o -e"),
     program("flock chroot taskset", LOCAL_AFTER_ONE).valued("-w -E"),
     program("watch", Role::Joins { skip: 0, on: This }).valued("-n").same("-n=--interval"),
@@ -137,15 +142,15 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("cargo", Plain).valued("-p -F -j --manifest-path --target --config").same("-p=--package -F=--features"),
     program("go", Plain).long_flags().valued("-o -run -tags").chdir("-C"),
     program("make", Plain).valued("-f").chdir("-C").same("-C=--directory -n=--dry-run"),
-    program("gh", Plain).valued("-R -t -b -B").same("-R=--repo -t=--title -b=--body -B=--base"),
+    program("gh", Plain).valued("-R -t -b -B").same("-R=--repo -t=--title -b=--body -B=--base").with(&[program("pr", Plain).valued("-R -t -b -B").same("-R=--repo -t=--title -b=--body -B=--base").with(&[program("checkout", Role::LeavesBranch)])]),
     // Reading.
     program("cat tac less more bat batcat nl Get-Content", filter(All, &[])),
     program("head tail", filter(SomeLines, &[])).valued("-n -c").same("-n=--lines -c=--bytes"),
     program("sort", filter(SomeLines, &[])).valued("-k -t").writes("-o"),
     program("uniq", filter(SomeLines, &[])),
-    program("cut", filter(Nothing, &["* -f 1"])).valued("-d -f -c -b").same("-d=--delimiter -f=--fields"),
+    program("cut", filter(Nothing, &["* -d = -f 1"])).valued("-d -f -c -b").same("-d=--delimiter -f=--fields"),
     program("xxd od hexdump strings base64 rev fold column paste diff sdiff comm envsubst", filter(Nothing, &[])),
-    program("tr", scripted(Nothing, "", "", &[])),
+    program("tr", Role::Translate),
     program("grep egrep fgrep", scripted(SomeLines, "-e -f", "", &["* -q|-c|-l|-L", "* -o ^[*]?|^[*]?=|^[*][*]?|^[*][*]?="]))
         .valued("-e -f -m -A -B -C -d --include --exclude --exclude-dir")
         .same("-e=--regexp -f=--file -q=--quiet=--silent -c=--count -l=--files-with-matches -o=--only-matching -r=-R=--recursive"),
@@ -171,9 +176,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("mv", Role::Move).valued("-t").same("-t=--target-directory -f=--force"),
     program("rm unlink rmdir", Role::Delete { recursive: "-r" }).same("-r=-R=--recursive -f=--force"),
     program("rimraf", Role::Delete { recursive: "*" }),
-    program("Remove-Item", Role::Delete { recursive: "-Recurse" }).long_flags().valued("-ErrorAction -Filter -Include -Exclude"),
+    program("Remove-Item", Role::Delete { recursive: "-Recurse" }).pretends("-WhatIf").long_flags().valued("-ErrorAction -Filter -Include -Exclude"),
     program("chmod chown chgrp", Role::Permissions).same("-R=--recursive"),
-    program("dd", Role::Dd),
+    program("apply_patch applypatch", Role::Patch),
+program("dd", Role::Dd),
     program("curl", Plain)
         .valued("-X -H -d -u -A -F -e -m -w -T -b -c -x --retry --proto --connect-timeout --data-raw --data-binary")
         .writes("-o")
@@ -190,7 +196,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sqlite duckdb", database("-cmd -c -s", 1)).long_flags().valued("-cmd -c -s -separator -init"),
     program("mongosh mongo", database("--eval", NO_OPERANDS)).valued("--eval --host --port -u -p"),
     program("redis-cli valkey-cli", database("", 0)).valued("-h -p -a -n -u"),
-    program("sqlcmd", database("-Q -q", NO_OPERANDS)).valued("-Q -q -S -U -P -d -i"),
+    program("wrangler", database("--command", NO_OPERANDS)).valued("--command"),
+program("turso bq", database("", 1)),
+program("sqlcmd", database("-Q -q", NO_OPERANDS)).valued("-Q -q -S -U -P -d -i"),
     program("clickhouse-client clickhouse cockroach cqlsh snowsql", database("-q -e", NO_OPERANDS))
         .valued("-q -e")
         .same("-q=--query -e=--execute"),
@@ -207,3 +215,20 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("aws", Plain).valued("--profile --region --output --query --endpoint-url --exclude --include"),
     program("gcloud az gsutil", Plain).valued("--project --account --region --zone --subscription").same("-r=-R=--recursive"),
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::CommandPattern;
+
+    #[test]
+    fn the_table_is_well_formed() {
+        let mut names = std::collections::BTreeSet::new();
+        for program in PROGRAMS {
+            assert!(program.names.split(' ').all(|name| names.insert(name)), "{} is listed twice", program.names);
+            if let Role::Filter(filter) = program.role {
+                filter.conceals.iter().for_each(|pattern| _ = CommandPattern::parse(pattern).unwrap());
+            }
+        }
+    }
+}

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::syntax::{Assignment, Redirect, Shell, ShellParser, Statement};
 use super::{Command, UNKNOWN};
 use crate::guard::effect::{Analysis, Change, Effect, FileOperation};
-use crate::guard::{Facts, Layout, OverLimit};
+use crate::guard::{CallReader, Facts, Layout, OverLimit};
 
 const MAX_STEPS: usize = 20_000;
 const MAX_DEPTH: usize = 100;
@@ -33,6 +33,7 @@ pub(in crate::guard) fn analyse(line: &str, shell: Shell, cwd: &str, world: Worl
 #[derive(Clone, Copy)]
 pub(in crate::guard) struct World<'a> {
     pub(in crate::guard) parser: &'a dyn ShellParser,
+    pub(in crate::guard) calls: &'a dyn CallReader,
     pub(in crate::guard) layout: &'a Layout,
     pub(in crate::guard) facts: &'a dyn Facts,
 }
@@ -91,6 +92,7 @@ pub(super) struct Scope {
     pub(super) via: Vec<Rc<Command>>,
     /// The branch that the line has switched to.
     pub(super) branch: Option<String>,
+    pub(super) previous_branch: Option<String>,
     pub(super) disposable: bool,
 }
 
