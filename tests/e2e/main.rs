@@ -12,6 +12,7 @@ mod bad_files;
 mod commands;
 mod dialects;
 mod discovery;
+mod guard;
 mod guard_docs;
 mod harness;
 mod identity;

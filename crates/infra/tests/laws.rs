@@ -1,0 +1,186 @@
+//! The laws of guards and of reloading, on random rules from a fixed seed.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+use std::fs;
+use std::path::PathBuf;
+
+use agentrules_domain::guard::{Caller, Decision, Engine, Guardian, NoFacts, Outcome, Policy};
+use agentrules_domain::rules::{Library, Reach, Selection};
+use agentrules_infra::Reader;
+use agentrules_infra::calls::KnownTools;
+use agentrules_infra::code::AstGrepMatcher;
+use agentrules_infra::frontmatter::GrayMatter;
+use agentrules_infra::project::{Project, canonical, slashed};
+use agentrules_infra::repository::{LiveRepository, Options};
+use agentrules_infra::shell::TreeSitterBash;
+use agentrules_infra::store::{FileLog, FileShelf};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const COMMANDS: &[&str] = &["git push -f", "git status", "rm -r src", "echo TODO > a.ts", "sudo make", "cat a.ts"];
+const CONDITIONS: &[&str] = &[
+    "command: git",
+    "command: git push -f",
+    "effect: delete",
+    "path: a.ts",
+    "content: TODO",
+    "via: sudo",
+    "args: src",
+    "branch: main",
+];
+const PLACES: &[&str] = &[
+    ".agentrules/a.md",
+    ".agentrules/b.md",
+    ".agentrules/rules/a.md",
+    "web/.agentrules/a.md",
+    ".cursor/rules/a.mdc",
+    "web/AGENTS.md",
+];
+
+/// An empty project in a home of its own.
+struct World {
+    project: Project,
+    _home: TempDir,
+}
+
+impl World {
+    fn new() -> Self {
+        let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let home = canonical(folder.path());
+        fs::create_dir_all(home.join("project/.git")).unwrap();
+        Self { project: Project::at(&home.join("project"), &home.join(".agentrules"), &home), _home: folder }
+    }
+
+    fn place(&self, path: &str) -> PathBuf {
+        let file = self.project.root.join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        file
+    }
+
+    fn library(&self) -> Library {
+        let project = self.project.clone();
+        let options =
+            Options { project, directories: Vec::new(), discover: true, max_file_bytes: 1 << 20, presets: Vec::new() };
+        let reader =
+            Reader { frontmatter: Box::new(GrayMatter), code: Box::<AstGrepMatcher>::default(), language: "en".into() };
+        Library::new(Box::new(LiveRepository::new(options, reader, None)), Selection::default())
+    }
+
+    fn guardian(&self) -> Guardian {
+        let shelf = |name: &str| Box::new(FileShelf { folder: self.project.data(name) });
+        Guardian {
+            engine: Engine {
+                calls: Box::new(KnownTools),
+                shell: Box::new(TreeSitterBash),
+                code: Box::<AstGrepMatcher>::default(),
+            },
+            layout: self.project.layout(),
+            policy: Policy::default(),
+            repository: self.project.repository(),
+            settings_files: Vec::new(),
+            log: Box::new(FileLog { folder: self.project.data("log"), max_days: 1, max_bytes: 1 << 20 }),
+            approvals: shelf("approvals"),
+            halts: shelf("halts"),
+        }
+    }
+}
+
+/// The decision of these rules, in this order, with no fact known.
+fn decide(rules: &[String], line: &str) -> Decision {
+    let world = World::new();
+    for (number, text) in rules.iter().enumerate() {
+        fs::write(world.place(&format!(".agentrules/{number}.md")), text).unwrap();
+    }
+    let (library, guardian) = (world.library(), world.guardian());
+    assert_eq!(library.reload(Reach::Everything).guards().count(), rules.len(), "{rules:?}");
+    let action = guardian.engine.action("shell", json!({"command": line}), Value::Null, slashed(&world.project.root));
+    let caller = Caller { client: "test".into(), conversation: None, can_ask: true, unattended: false, is_hook: false };
+    let analysis = guardian.engine.analyse(&action, &guardian.layout, &NoFacts);
+    guardian.evaluate(&library, &action, &analysis, &caller, &NoFacts).decision
+}
+
+fn rule(when: &str, then: &str) -> String {
+    format!("---\nguard: {{when: {when}, then: {then}}}\n---\nNot {when}.\n")
+}
+
+/// These conditions under any nesting of `not`, `any` and `all`.
+fn combined(leaves: &'static [&'static str]) -> impl Strategy<Value = String> {
+    select(leaves).prop_map(|leaf| format!("{{{leaf}}}")).prop_recursive(3, 8, 2, |inner| {
+        let group = (select(&["any", "all"][..]), vec(inner.clone(), 1..3));
+        prop_oneof![
+            inner.prop_map(|it| format!("{{not: {it}}}")),
+            group.prop_map(|(key, parts)| format!("{{{key}: [{}]}}", parts.join(", "))),
+        ]
+    })
+}
+
+fn any_rule() -> impl Strategy<Value = String> {
+    (combined(CONDITIONS), select(&["warn", "ask", "deny", "halt"][..])).prop_map(|(when, then)| rule(&when, then))
+}
+
+fn any_line() -> impl Strategy<Value = String> {
+    vec(select(COMMANDS), 1..4).prop_map(|commands| commands.join(" && "))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn the_order_of_rules_never_changes_a_decision(
+        (rules, shuffled) in vec(any_rule(), 2..6).prop_flat_map(|it| (Just(it.clone()), Just(it).prop_shuffle())),
+        line in any_line(),
+    ) {
+        let essence = |rules: &[String]| {
+            let Decision { outcome, matches, .. } = decide(rules, &line);
+            let mut matches: Vec<_> = matches.into_iter().map(|it| (it.then, it.message, it.evidence)).collect();
+            matches.sort();
+            (outcome, matches)
+        };
+        prop_assert_eq!(essence(&rules), essence(&shuffled));
+    }
+
+    #[test]
+    fn adding_a_guard_never_loosens_a_decision(rules in vec(any_rule(), 0..5), more in any_rule(), line in any_line()) {
+        let more = vec![more];
+        let strictest = decide(&rules, &line).outcome.max(decide(&more, &line).outcome);
+        prop_assert_eq!(decide(&[more, rules].concat(), &line).outcome, strictest);
+    }
+
+    #[test]
+    fn unknown_stays_unknown_under_not(when in combined(&["branch: main", "freeMemoryBelow: 1GB"]), line in any_line()) {
+        let either = |other: &str| [rule(&format!("{{any: [{when}, {{not: {other}}}]}}"), "deny")];
+        prop_assert_eq!(decide(&either(&when), &line).outcome, Outcome::Pass);
+        // What is known still decides.
+        prop_assert_eq!(decide(&either("{tool: other}"), &line).outcome, Outcome::Deny);
+    }
+
+    /// No edit breaks a file: a running repository keeps such a file's last good version, on purpose.
+    #[test]
+    fn a_reloaded_repository_equals_a_fresh_one(
+        edits in vec((select(PLACES), proptest::option::weighted(0.7, prop_oneof![any_rule(), "Use [ab]\\."])), 1..10),
+    ) {
+        let world = World::new();
+        let running = world.library();
+        for (path, text) in edits {
+            let file = world.place(path);
+            match text {
+                Some(text) => fs::write(file, text).unwrap(),
+                None if file.exists() => fs::remove_file(file).unwrap(),
+                None => {}
+            }
+            let (reloaded, fresh) = (running.reload(Reach::Everything), world.library().reload(Reach::Everything));
+            prop_assert_eq!(reloaded.all().collect::<Vec<_>>(), fresh.all().collect::<Vec<_>>());
+            prop_assert_eq!(reloaded.diagnostics(), fresh.diagnostics());
+        }
+    }
+}

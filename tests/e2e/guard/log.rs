@@ -1,0 +1,97 @@
+//! The decision log, and `explain`.
+
+use std::{fs, thread};
+
+use super::{denying, sh, texts_under};
+use crate::harness::{NONE, Sandbox, assert_mentions, column, sorted, text};
+
+const LOG: &str = "~/.agentrules/data/log";
+
+fn actions(sandbox: &Sandbox, flags: &[&str]) -> Vec<String> {
+    column(&sandbox.json(&[&["log"], flags].concat())["decisions"], "action")
+}
+
+#[test]
+fn it_lists_this_projects_decisions_newest_first() {
+    let sandbox = denying("command: make");
+    assert_eq!(["make", "ls"].map(|it| sandbox.verdict(it)), ["deny", "pass"]);
+    assert_eq!(actions(&sandbox, &[]), ["ls", "make"]);
+    assert_eq!(actions(&sandbox, &["-n", "1"]), ["ls"]);
+    assert_eq!(actions(&sandbox, &["--fired"]), ["make"]);
+    assert_eq!(actions(&sandbox, &["--rule", "other"]), NONE);
+    assert_eq!(actions(&sandbox.in_project("other"), &[]), NONE);
+}
+
+#[test]
+fn explain_shows_each_condition_with_what_it_saw() {
+    let sandbox = denying("command: git commit, branch: main");
+    assert_mentions(&sandbox.run(&["explain"]).exits(2).stderr, &["no guard has fired"]);
+    let stop = sandbox.answer(&sh("git commit"));
+    sandbox.verdict("ls");
+    let latest = sandbox.json(&["explain"]);
+    assert_eq!(latest, sandbox.json(&["explain", text(&stop["id"])]));
+    assert_mentions(&column(&latest["trail"][0]["conditions"], "saw").join("\n"), &["main"]);
+    assert_mentions(&sandbox.run(&["explain"]).stdout, &[".agentrules/g.md:2", "command: git commit", "branch: main"]);
+}
+
+#[test]
+fn many_processes_lose_nothing() {
+    let sandbox = denying("command: make");
+    let writer =
+        || (0..5).map(|_| text(&sandbox.answer(&sh(&"ls ".repeat(2000)))["id"]).to_owned()).collect::<Vec<_>>();
+    let ids = thread::scope(|scope| [(); 8].map(|()| scope.spawn(writer)).map(|it| it.join().unwrap())).concat();
+    assert_eq!(sorted(column(&sandbox.json(&["log"])["decisions"], "id")), sorted(ids));
+}
+
+#[test]
+fn half_a_line_takes_no_other_with_it() {
+    let sandbox = denying("command: make");
+    sandbox.verdict("ls a");
+    let file = fs::read_dir(sandbox.path(LOG)).unwrap().next().unwrap().unwrap().path();
+    fs::write(&file, fs::read_to_string(&file).unwrap() + "{\"version\":1,\"id").unwrap();
+    sandbox.verdict("ls b");
+    assert_eq!(actions(&sandbox, &[]), ["ls b", "ls a"]);
+}
+
+#[test]
+fn old_files_go() {
+    let old = format!("{LOG}/2001-01-01.00000.jsonl");
+    for (days, stays) in [("30", false), ("36500", true)] {
+        let mut sandbox = denying("command: make");
+        sandbox.env("AGENTRULES_LOG_MAX_DAYS", days);
+        sandbox.write(&old, "{}\n");
+        sandbox.verdict("ls");
+        assert_eq!(sandbox.path(&old).exists(), stays, "{days}");
+    }
+}
+
+#[test]
+fn it_stays_within_its_size_and_keeps_the_newest() {
+    let mut sandbox = denying("command: make");
+    sandbox.env("AGENTRULES_LOG_MAX_BYTES", "20000");
+    let mut client = sandbox.serve();
+    for number in 0..200 {
+        client.call("evaluate", sh(&format!("ls {number}")));
+    }
+    let size = texts_under(&sandbox.path(LOG)).len();
+    // The newest file may pass its share by one record.
+    assert!((10_000..21_000).contains(&size), "{size}");
+    assert_eq!(actions(&sandbox, &["-n", "2"]), ["ls 199", "ls 198"]);
+}
+
+#[test]
+fn a_log_that_cannot_be_written_changes_no_decision() {
+    let sandbox = denying("command: make");
+    sandbox.write(LOG, "a file in the folder's place");
+    assert_eq!(["make", "ls"].map(|it| sandbox.verdict(it)), ["deny", "pass"]);
+    assert_mentions(text(&sandbox.feature_status("log")["detail"]), &["cannot write"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn only_the_user_can_read_it() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = denying("command: make");
+    sandbox.verdict("ls");
+    assert_eq!(sandbox.path(LOG).metadata().unwrap().permissions().mode() & 0o077, 0);
+}
