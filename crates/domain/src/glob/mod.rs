@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::text;
 
 const MAX_LENGTH: usize = 1024;
+const MAX_SHARED: usize = 1024;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("\"{glob}\" is not a valid glob: {cause}")]
@@ -173,6 +174,11 @@ fn compiled(pattern: &str) -> Option<Arc<GlobMatcher>> {
     static COMPILED: LazyLock<Mutex<FxHashMap<String, Arc<GlobMatcher>>>> = LazyLock::new(Mutex::default);
     let mut compiled = COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
     if !compiled.contains_key(pattern) {
+        // Each pattern keeps its own matcher, so forgetting costs little, and a server that lives long does not grow.
+        if compiled.len() >= MAX_SHARED {
+            compiled.clear();
+        }
+
         compiled.insert(pattern.to_owned(), Arc::new(build(pattern).ok()?.compile_matcher()));
     }
     compiled.get(pattern).cloned()

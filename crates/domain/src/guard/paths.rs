@@ -55,7 +55,9 @@ impl Paths {
 
 /// A path outside `base` is matched from the root of the file system.
 pub(super) fn covers(globs: &Globs, path: &str, tree: bool, base: &str) -> bool {
-    touches(globs, under(path, base).unwrap_or(path.trim_start_matches('/')), tree)
+    let path = under(path, base).unwrap_or(path.trim_start_matches('/'));
+    // A folder that is really named `~` is not the home.
+    if path.starts_with('~') { touches(globs, &format!("./{path}"), tree) } else { touches(globs, path, tree) }
 }
 
 fn touches(globs: &Globs, path: &str, tree: bool) -> bool {

@@ -36,9 +36,8 @@ impl Regex {
         if source.len() > MAX_LENGTH {
             return Err(format!("the regular expression is longer than {MAX_LENGTH} bytes; split it into a list"));
         }
-        let parsed = syntax::parse_with(source, &config(false)).or_else(|_| syntax::parse_with(source, &config(true)));
-        let weight = weight(&parsed.map_err(|error| {
-            let cause = error.to_string();
+        let parse = |unicode: bool| syntax::parse_with(source, &config(unicode)).map_err(|error| error.to_string());
+        let weight = weight(&parse(false).or_else(|_| parse(true)).map_err(|cause| {
             format!(
                 "/{source}/ is not a valid regular expression: {}",
                 cause.rsplit("error: ").next().unwrap_or_default()

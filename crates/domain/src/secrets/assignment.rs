@@ -132,7 +132,9 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
         && spot.word.eq_ignore_ascii_case("password")
         && rest.starts_with('\'')
         && lead.to_ascii_lowercase().contains("user");
-    if !matches!(separator.trim(), "=" | ":" | ":=" | "=>") && !(is_flag && matches!(separator, " " | ">")) && !is_sql {
+    let assigns =
+        matches!(separator.trim(), "=" | ":" | ":=" | "=>") || (is_flag && matches!(separator, " " | ">")) || is_sql;
+    if !assigns {
         return None;
     }
     // `password: str = "…"`
@@ -148,7 +150,7 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
             run_of(rest.trim_start_matches('\\').get(1..)?, MAX_VALUE, |byte| ![quote, b'\n', b'\\'].contains(&byte))
         }
         None => run_of(rest, MAX_VALUE, |byte| {
-            !byte.is_ascii_whitespace() && !b"\"'`;,\\<".contains(&byte) && !(byte == b'&' && lead.contains('?'))
+            !(byte.is_ascii_whitespace() || b"\"'`;,\\<".contains(&byte) || (byte == b'&' && lead.contains('?')))
         }),
     };
     if let Some(secret) = known(spot, value) {

@@ -57,7 +57,17 @@ impl Evaluation<'_> {
             }
             Condition::Recursive => file.recursive.into(),
             Condition::Shown => (file.operation == FileOperation::Read { shown: true }).into(),
-            Condition::Protected => (self.case.protects)(path, takes_tree(file)).into(),
+            Condition::Protected => {
+                // A write goes through a symlink, and a delete does not.
+                let target = || {
+                    self.case
+                        .facts
+                        .real_path(path)
+                        .filter(|real| real != path && file.operation != FileOperation::Delete)
+                };
+                let protects = |path: &str| (self.case.protects)(path, takes_tree(file));
+                (protects(path) || target().is_some_and(|real| protects(&real))).into()
+            }
             Condition::Tracked if is_known => self.case.facts.is_tracked(path).into(),
             Condition::FileHas(regexes) if is_known => match self.text(subject, file) {
                 Some(text) => Seen::found(self.search(regexes, text).map(|offset| line_at(text, offset))),
