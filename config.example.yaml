@@ -36,6 +36,12 @@ agentrules:
     # How long, and how much, of the decision log is kept.
     max_days: 30
     max_bytes: 67108864
+  checks:
+    # scope_check reports drift past this many times the planned files, or the planned lines.
+    max_files_ratio: 1.5
+    max_lines_ratio: 2
+    # The longest notes that handoff accepts.
+    max_notes_chars: 2000
   logging:
     # trace, debug, info, warn, error or off; .NET's spellings work too. Logs go to stderr.
     level: info

@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return assert!(!report.finish().is_empty(), "a file was dropped without a diagnostic");
     };
     for entry in &document.entries {
-        guard::compile(entry, &AstGrepMatcher::default(), &mut report);
+        guard::compile(entry, &AstGrepMatcher, &mut report);
         let (globs, _) = Globs::parse(entry.value.comma_list().unwrap_or_default());
         globs.matches("src/a.ts");
     }

@@ -9,7 +9,7 @@ use agentrules_infra::shell::TreeSitterBash;
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    let engine = Engine { calls: Box::new(KnownTools), shell: Box::new(TreeSitterBash), code: Box::<AstGrepMatcher>::default() };
+    let engine = Engine { calls: Box::new(KnownTools), shell: Box::new(TreeSitterBash), code: Box::new(AstGrepMatcher) };
     let [root, home, temp, own_home] = ["/h/p", "/h", "/tmp", "/h/.agentrules"].map(String::from);
     let layout = Layout { root, home, temp, own_home };
     for tool in ["shell", "powershell"] {

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal, and its API changes without notice. Depend on `agentrules` instead.
 
+pub mod checks;
 pub mod diagnostic;
 pub mod document;
 pub mod glob;

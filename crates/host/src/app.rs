@@ -2,18 +2,18 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
 use agentrules_domain::guard::Shelf;
-use agentrules_domain::rules::{Library, Reach, Request, RuleRepository, RuleSet, Selection, Trust};
-use agentrules_infra::Reader;
+use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, RuleSet, Selection, Trust};
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::frontmatter::GrayMatter;
 use agentrules_infra::project::{FOLDER, Project};
 use agentrules_infra::repository::{CachedRepository, LiveRepository, Options, RuleWriter};
 use agentrules_infra::store::FileShelf;
 use agentrules_infra::watch::Watch;
+use agentrules_infra::{Reader, presets};
 
 use crate::error::{Error, Result};
 use crate::settings::{self, Resolved, Settings};
@@ -57,6 +57,7 @@ pub(crate) struct App {
     /// What the project's settings need trust for.
     pub(crate) request: Option<Request>,
     trust: Trust,
+    coding_pack: OnceLock<RuleSet>,
 }
 
 impl App {
@@ -75,7 +76,7 @@ impl App {
     pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
         let trust: Trust = trust_shelf(&project).get(&project.repository()).unwrap_or_default();
         let Resolved { settings, files, diagnostics, request } = settings::resolve(&project, config, &trust)?;
-        Ok(Self { project, settings, config_files: files, diagnostics, request, trust })
+        Ok(Self { project, settings, config_files: files, diagnostics, request, trust, coding_pack: OnceLock::new() })
     }
 
     /// Where a path or a command on the command line starts: the working directory, unless that is outside the project.
@@ -119,21 +120,33 @@ impl App {
         (library, watching)
     }
 
+    /// What `rule_check` runs besides the active guards.
+    pub(crate) fn coding_pack(&self) -> &RuleSet {
+        self.coding_pack.get_or_init(|| {
+            let is_active = self.settings.presets.iter().any(|name| name == "coding");
+            RuleSet::new(
+                if is_active { Loaded::default() } else { presets::pack("coding", &self.reader()) },
+                &self.selection(),
+            )
+        })
+    }
+
+    fn selection(&self) -> Selection {
+        Selection { disabled: self.settings.rules.disable.clone(), trust: self.trust.clone() }
+    }
+
     pub(crate) fn rule_writer(&self) -> RuleWriter {
         RuleWriter { options: self.options(), reader: self.reader() }
     }
 
     fn library_on(&self, repository: impl RuleRepository + 'static) -> Library {
-        Library::new(
-            Box::new(repository),
-            Selection { disabled: self.settings.rules.disable.clone(), trust: self.trust.clone() },
-        )
+        Library::new(Box::new(repository), self.selection())
     }
 
     fn reader(&self) -> Reader {
         Reader {
             frontmatter: Box::new(GrayMatter),
-            code: Box::<AstGrepMatcher>::default(),
+            code: Box::new(AstGrepMatcher),
             language: self.settings.language.clone(),
         }
     }

@@ -28,7 +28,7 @@ impl App {
             engine: Engine {
                 calls: Box::new(KnownTools),
                 shell: Box::new(TreeSitterBash),
-                code: Box::<AstGrepMatcher>::default(),
+                code: Box::new(AstGrepMatcher),
             },
             layout: project.layout(),
             policy: Policy {

@@ -1,6 +1,7 @@
 //! Write a rule once, as Markdown with frontmatter, and every coding agent gets it when it applies.
 
 mod app;
+mod checking;
 mod cli;
 mod error;
 mod guarding;

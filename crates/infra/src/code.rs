@@ -1,8 +1,9 @@
 //! Matches code with ast-grep.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::rc::Rc;
 
 use agentrules_domain::document::Value;
 use agentrules_domain::guard::{CodeMatcher, CodeRule};
@@ -30,24 +31,42 @@ const CALL_CONTEXTS: &[(SupportLang, &str, &str, &str)] = &[
     (SupportLang::CSharp, "class C { void f() { ", "; } }", "invocation_expression"),
 ];
 
-type Tree = Arc<AstGrep<StrDoc<SupportLang>>>;
+const MAX_COMPILED: usize = 256;
 
-#[derive(Default)]
-pub struct AstGrepMatcher {
+type Tree = Rc<AstGrep<StrDoc<SupportLang>>>;
+type Compiled = (CodeRule, SupportLang, Option<Rc<RuleCore>>);
+
+// Each thread has its own, so that files are checked side by side.
+thread_local! {
     /// The latest two: a file before and after an edit, which every `code` guard looks at.
-    trees: Mutex<VecDeque<Tree>>,
+    static TREES: RefCell<VecDeque<Tree>> = RefCell::default();
+    static COMPILED: RefCell<VecDeque<Compiled>> = RefCell::default();
 }
 
-impl AstGrepMatcher {
-    fn tree(&self, language: SupportLang, text: &str) -> Option<Tree> {
-        let mut trees = self.trees.lock().unwrap_or_else(PoisonError::into_inner);
+#[derive(Debug, Clone, Copy)]
+pub struct AstGrepMatcher;
+
+fn tree(language: SupportLang, text: &str) -> Option<Tree> {
+    TREES.with_borrow_mut(|trees| {
         if let Some(tree) = trees.iter().find(|tree| *tree.lang() == language && tree.source() == text) {
-            return Some(Arc::clone(tree));
+            return Some(Rc::clone(tree));
         }
         trees.truncate(1);
-        trees.push_front(Arc::new(AstGrep::try_new(text, language).ok()?));
+        trees.push_front(Rc::new(AstGrep::try_new(text, language).ok()?));
         trees.front().cloned()
-    }
+    })
+}
+
+/// A rule about one language need not compile in another, where it finds nothing.
+fn matcher(rule: &CodeRule, language: SupportLang) -> Option<Rc<RuleCore>> {
+    COMPILED.with_borrow_mut(|all| {
+        if let Some((.., known)) = all.iter().find(|(known, own, _)| *own == language && known == rule) {
+            return known.clone();
+        }
+        all.truncate(MAX_COMPILED);
+        all.push_front((rule.clone(), language, compile(rule, language).ok().map(Rc::new)));
+        all.front()?.2.clone()
+    })
 }
 
 impl CodeMatcher for AstGrepMatcher {
@@ -67,9 +86,8 @@ impl CodeMatcher for AstGrepMatcher {
     fn find(&self, rule: &CodeRule, path: &str, text: &str) -> Vec<Range<usize>> {
         let search = || {
             let language = language_of(path).filter(|language| is_for(rule, *language) && could_match(rule, text))?;
-            // A rule about one language need not compile in another, where it finds nothing.
-            let matcher = compile(rule, language).ok()?;
-            Some(self.tree(language, text)?.root().find_all(&matcher).map(|found| found.range()).collect())
+            let matcher = matcher(rule, language)?;
+            Some(tree(language, text)?.root().find_all(&*matcher).map(|found| found.range()).collect())
         };
         search().unwrap_or_default()
     }
@@ -152,7 +170,7 @@ mod tests {
             ("A.java", "System.out.println", "class A { void f() { @; } }"),
             ("A.cs", "Console.WriteLine", "class A { void F() { @; } }"),
         ] {
-            let (matcher, rule) = (AstGrepMatcher::default(), pattern(&format!("{call}($$$ARGS)")));
+            let (matcher, rule) = (AstGrepMatcher, pattern(&format!("{call}($$$ARGS)")));
             let comment = if path.ends_with("py") { "#" } else { "//" };
             let text = format!("{}\n{comment} {call}(1)\n", wrap.replace('@', &format!("{call}(\"{call}(2)\")")));
             assert_eq!((matcher.validate(&rule), matcher.find(&rule, path, &text).len()), (Ok(()), 1), "{path}");
@@ -161,7 +179,7 @@ mod tests {
 
     #[test]
     fn what_is_not_code_is_refused() {
-        let matcher = AstGrepMatcher::default();
+        let matcher = AstGrepMatcher;
         assert!(matcher.validate(&pattern("console.log(((")).is_err());
         assert!(matcher.validate(&CodeRule(crate::yaml::parse("kind: no_such_kind", 1).unwrap())).is_err());
     }

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use agentrules_domain::diagnostic::Code;
 
+const MAX_SOURCE_BYTES: u64 = 16 << 20;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("is larger than the limit of {0} bytes; split it")]
@@ -35,6 +37,25 @@ impl ReadError {
 
 /// The file's text, without a byte order mark and with `\n` line endings.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, ReadError> {
+    decode(&read_bytes(path, max_bytes)?).ok_or(ReadError::NotText)
+}
+
+/// A file to check, in which a stray byte is no reason to look away. Gives `None` for a binary file or a link.
+pub fn read_source(path: &Path) -> Result<Option<String>, ReadError> {
+    match read_bytes(path, MAX_SOURCE_BYTES) {
+        _ if path.is_symlink() => Ok(None),
+        Ok(bytes) => Ok(Some(decode_lossily(&bytes)).filter(|text| !text.contains('\0'))),
+        Err(ReadError::NotAFile) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn decode_lossily(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }
+}
+
+fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
     // Asked before opening, since opening a FIFO blocks.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -45,7 +66,7 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, ReadError> {
     }
     let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or_default() + 1);
     File::open(path)?.take(max_bytes).read_to_end(&mut bytes)?;
-    decode(&bytes).ok_or(ReadError::NotText)
+    Ok(bytes)
 }
 
 pub fn decode(bytes: &[u8]) -> Option<String> {

@@ -10,7 +10,7 @@ pub mod files;
 pub mod frontmatter;
 pub mod git;
 pub mod native;
-mod presets;
+pub mod presets;
 pub mod project;
 pub mod repository;
 pub mod shell;

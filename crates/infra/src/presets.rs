@@ -1,12 +1,20 @@
 //! The presets: ordinary rule files, built into the binary.
 
-use agentrules_domain::rules::{Origin, RuleId, Source};
+use agentrules_domain::rules::{Loaded, Origin, RuleId, Source};
 use include_dir::{Dir, include_dir};
 
 use crate::dialect::{Parsed, Placement, Reader};
 use crate::project::slashed;
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
+
+/// One pack by itself, whether or not it is switched on.
+pub fn pack(name: &str, reader: &Reader) -> Loaded {
+    Loaded {
+        rules: load(&[name.to_owned()], reader).into_iter().flat_map(|parsed| parsed.rules).collect(),
+        ..Loaded::default()
+    }
+}
 
 pub(crate) fn load(packs: &[String], reader: &Reader) -> Vec<Parsed> {
     let files = PRESETS.dirs().filter(|pack| packs.iter().any(|name| pack.path().ends_with(name))).flat_map(Dir::files);

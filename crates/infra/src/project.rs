@@ -96,22 +96,23 @@ impl Project {
 
 impl ProjectFiles for Project {
     fn list(&self) -> Vec<ProjectPath> {
-        let mut ignores = Ignores::new(&self.root);
-        WalkDir::new(&self.root)
-            .max_depth(if self.is_searchable() { usize::MAX } else { 1 })
-            .into_iter()
-            .filter_entry(|entry| {
-                entry.file_name() != ".git" && !ignores.names(entry.path(), entry.file_type().is_dir())
-            })
-            .flatten()
-            .filter(|entry| !entry.file_type().is_dir())
-            .filter_map(|entry| self.locate(entry.path()))
-            .collect()
+        let files = files_under(&self.root, if self.is_searchable() { usize::MAX } else { 1 });
+        files.filter_map(|file| self.locate(&file)).collect()
     }
 
     fn exists(&self, path: &str) -> bool {
         self.root.join(path).exists()
     }
+}
+
+/// The files at or under `path`. Below it, what git ignores is passed over.
+pub fn files_under(path: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
+    let mut ignores = Ignores::new(&Repository::around(path).map_or_else(|| path.to_owned(), |it| it.work_tree));
+    let is_wanted = move |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || (entry.file_name() != ".git" && !ignores.names(entry.path(), entry.file_type().is_dir()))
+    };
+    let entries = WalkDir::new(path).max_depth(depth).into_iter().filter_entry(is_wanted).flatten();
+    entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
 }
 
 pub fn slashed(path: &Path) -> String {

@@ -67,7 +67,7 @@ impl World {
         let options =
             Options { project, directories: Vec::new(), discover: true, max_file_bytes: 1 << 20, presets: Vec::new() };
         let reader =
-            Reader { frontmatter: Box::new(GrayMatter), code: Box::<AstGrepMatcher>::default(), language: "en".into() };
+            Reader { frontmatter: Box::new(GrayMatter), code: Box::new(AstGrepMatcher), language: "en".into() };
         Library::new(Box::new(LiveRepository::new(options, reader, None)), Selection::default())
     }
 
@@ -77,7 +77,7 @@ impl World {
             engine: Engine {
                 calls: Box::new(KnownTools),
                 shell: Box::new(TreeSitterBash),
-                code: Box::<AstGrepMatcher>::default(),
+                code: Box::new(AstGrepMatcher),
             },
             layout: self.project.layout(),
             policy: Policy::default(),

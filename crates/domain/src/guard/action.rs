@@ -73,7 +73,7 @@ impl Action {
 }
 
 /// Every string inside a value.
-pub(super) fn strings(value: &Value) -> impl Iterator<Item = &str> {
+pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> {
     let mut pending = vec![value];
     std::iter::from_fn(move || {
         loop {

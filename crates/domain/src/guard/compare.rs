@@ -134,7 +134,9 @@ impl Test {
                 .as_f64()
                 .is_some_and(|it| (*below && it < *number) || (*at && it == *number) || (*above && it > *number)),
             Self::Contains(wanted) => strings(found).any(|text| wanted.iter().any(|part| text.contains(part))),
-            Self::Matches(regex) => strings(found).find_map(|text| regex.find(text).transpose()).transpose()?.is_some(),
+            Self::Matches(regex) => {
+                strings(found).find_map(|text| regex.find(text, 0).transpose()).transpose()?.is_some()
+            }
             Self::Exists => true,
         })
     }

@@ -148,6 +148,18 @@ impl Condition {
         self.walk().any(|condition| matches!(condition, Self::Judge(_)))
     }
 
+    pub(super) fn reads_text(&self) -> bool {
+        matches!(self, Self::Content(_) | Self::Removes(_) | Self::Code(_) | Self::Secret)
+    }
+
+    /// Whether it looks for some text, and not only for the absence of some.
+    pub(super) fn finds_text(&self) -> bool {
+        match self {
+            Self::All(inner) | Self::Any(inner) => inner.iter().any(Self::finds_text),
+            other => other.reads_text(),
+        }
+    }
+
     fn cost(&self) -> u8 {
         match self {
             Self::All(inner) | Self::Any(inner) => inner.iter().map(Self::cost).max().unwrap_or(0).max(2),

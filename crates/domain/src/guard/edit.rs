@@ -1,10 +1,13 @@
 //! What a write does to a file: the text that results, and the lines that it adds and removes.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Change, OverLimit, Replacement};
+use super::evaluate::Hit;
+use super::{Change, OverLimit, Replacement, waiver};
+use crate::{secrets, text};
 
 const MAX_RESULT: usize = 8 << 20;
 /// Each replacement searches the whole file.
@@ -18,6 +21,8 @@ pub(super) struct Edit {
     pub(super) added: Vec<Range<usize>>,
     /// The same, of `before`.
     pub(super) removed: Vec<Range<usize>>,
+    /// Where the lines of `after` and of `before` start.
+    starts: [OnceCell<Vec<usize>>; 2],
 }
 
 impl Edit {
@@ -51,7 +56,71 @@ impl Edit {
         let tail = old.iter().rev().zip(new.iter().rev()).take_while(same).count();
         let (old, new) = (old.split_at(old.len() - tail).0, new.split_at(new.len() - tail).0);
         let (added, removed) = (surplus(new, old), surplus(old, new));
-        Self { before, after, added, removed }
+        Self::new(before, after, added, removed)
+    }
+
+    pub(super) fn new(before: String, after: String, added: Vec<Range<usize>>, removed: Vec<Range<usize>>) -> Self {
+        Self { before, after, added, removed, starts: Default::default() }
+    }
+
+    /// The first byte of `bytes` that is on an added line.
+    pub(super) fn first_added(&self, bytes: &Range<usize>) -> Option<usize> {
+        let run = self.added.get(self.added.partition_point(|run| run.end <= bytes.start))?;
+        (run.start < bytes.end).then(|| run.start.max(bytes.start))
+    }
+
+    fn side(&self, is_removed: bool) -> &str {
+        if is_removed { &self.before } else { &self.after }
+    }
+
+    fn starts(&self, is_removed: bool) -> &[usize] {
+        let [after, before] = &self.starts;
+        let ends = || memchr::memchr_iter(b'\n', self.side(is_removed).as_bytes());
+        if is_removed { before } else { after }
+            .get_or_init(|| [0].into_iter().chain(ends().map(|end| end + 1)).collect())
+    }
+
+    /// How many lines lie above the one that `offset` is on.
+    fn above(&self, offset: usize, is_removed: bool) -> usize {
+        self.starts(is_removed).partition_point(|start| *start <= offset).saturating_sub(1)
+    }
+
+    pub(super) fn line_start(&self, offset: usize, is_removed: bool) -> usize {
+        self.starts(is_removed).get(self.above(offset, is_removed)).copied().unwrap_or(0)
+    }
+
+    pub(super) fn line(&self, hit: Hit) -> &str {
+        self.side(hit.is_removed).get(hit.start..).and_then(|rest| rest.lines().next()).unwrap_or_default()
+    }
+
+    /// In the new file. For a removed line, that is where it stood.
+    pub(super) fn line_number(&self, Hit { start, is_removed }: Hit) -> usize {
+        let mut above = self.above(start, is_removed);
+        if is_removed {
+            let removed = self.removed.iter().take_while(|run| run.start < start);
+            above -=
+                removed.map(|run| self.above(run.end.min(start), true) - self.above(run.start, true)).sum::<usize>();
+            for run in &self.added {
+                let first = self.above(run.start, false);
+                above += if first < above { self.above(run.end, false) - first } else { 0 };
+            }
+        }
+        above + 1
+    }
+
+    pub(super) fn excerpt(&self, hit: Hit) -> String {
+        excerpt(self.side(hit.is_removed), hit.start)
+    }
+
+    /// The added lines that waive a rule for which `is_guarded` holds. A waiver that only moved is not new.
+    pub(super) fn new_waivers(&self, is_guarded: impl Fn(&str) -> bool) -> Vec<Hit> {
+        let marks = self
+            .added()
+            .flat_map(|(start, run)| run.match_indices(waiver::MARK).map(move |(offset, _)| start + offset));
+        let hits = marks.take(100).map(|offset| Hit { start: self.line_start(offset, false), is_removed: false });
+        let is_new = |line: &str| !self.removed().any(|(_, run)| run.contains(line.trim()));
+        hits.filter(|hit| waiver::rule_in(self.line(*hit)).is_some_and(&is_guarded) && is_new(self.line(*hit)))
+            .collect()
     }
 
     /// Each run of added lines, with its offset in `after`.
@@ -62,6 +131,15 @@ impl Edit {
     pub(super) fn removed(&self) -> impl Iterator<Item = (usize, &str)> {
         self.removed.iter().filter_map(|run| Some((run.start, self.before.get(run.clone())?)))
     }
+}
+
+/// The line at `offset`, redacted. The text around it is redacted with it, since a private key spans lines.
+pub(super) fn excerpt(text: &str, offset: usize) -> String {
+    let offset = text.floor_char_boundary(offset);
+    let start = text.floor_char_boundary(offset.saturating_sub(8192));
+    let near = text.get(start..text.floor_char_boundary(offset + 8192)).unwrap_or_default();
+    let above = near.split_at(offset - start).0.matches('\n').count();
+    text::clip(secrets::redact(near).split('\n').nth(above).unwrap_or_default().trim(), 200).into_owned()
 }
 
 fn unix(text: &str) -> String {

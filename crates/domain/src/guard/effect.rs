@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::shell::{Command, UNKNOWN};
-use super::{Deed, Layout, OverLimit};
+use super::{Action, ActionKind, Deed, Layout, OverLimit};
 use crate::rules::ProjectPath;
 use crate::secrets;
 
@@ -25,6 +25,27 @@ impl Analysis {
             .filter_map(|effect| layout.inside(&effect.file()?.path))
             .filter_map(ProjectPath::new)
             .collect()
+    }
+
+    /// The files of the project that are written or deleted.
+    pub(crate) fn written(&self, layout: &Layout) -> Vec<ProjectPath> {
+        self.writes().filter_map(|file| ProjectPath::new(layout.inside(&file.path)?)).collect()
+    }
+
+    /// A program that is not known to only read may write anything, and so may another server's tool.
+    pub(crate) fn may_write(&self, action: &Action) -> bool {
+        let is_foreign_tool = action.kind == ActionKind::Mcp && !action.tool.contains("agentrules");
+        is_foreign_tool
+            || self.limit.is_some()
+            || self.writes().next().is_some()
+            || self.commands().any(|it| !it.is_read_only())
+    }
+
+    fn writes(&self) -> impl Iterator<Item = &File> {
+        self.effects
+            .iter()
+            .filter_map(Effect::file)
+            .filter(|file| !matches!(file.operation, FileOperation::Read { .. }))
     }
 
     /// The files, and the folders that commands run in. A guard that covers none of them cannot fire.

@@ -18,6 +18,9 @@ use crate::secrets;
 
 pub const MAX_INPUT_BYTES: usize = 2 << 20;
 const MAX_FILES: usize = 5000;
+pub(super) const WAIVER: &str = "agentrules/waiver";
+pub(super) const WAIVER_MESSAGE: &str =
+    "Only a person may waive a rule. Mend the line, or tell the user why it needs the waiver.";
 /// How many guards that did not fire get a trail.
 const NEAR_MISSES: usize = 5;
 
@@ -36,6 +39,12 @@ pub struct Policy {
     pub unattended: Option<bool>,
     /// Another outcome for a rule's guards, by its id or URI.
     pub outcomes: BTreeMap<String, Outcome>,
+}
+
+impl Policy {
+    pub(super) fn outcome(&self, rule: &Rule, guard: &Guard) -> Outcome {
+        self.outcomes.get(rule.id().as_str()).or(self.outcomes.get(&rule.origin.uri)).copied().unwrap_or(guard.then)
+    }
 }
 
 /// One action, and the world that it happens in.
@@ -104,16 +113,14 @@ impl Engine {
         let subjects: Vec<_> = case.analysis.effects.iter().map(Subject::new).collect();
         let (mut matches, mut trails, mut near, mut active) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (rule, guard) in guards.into_iter().filter(|(_, guard)| guard.event == case.action.event()) {
-            let changed = policy.outcomes.get(rule.id().as_str()).or(policy.outcomes.get(&rule.origin.uri));
-            let then = changed.copied().unwrap_or(guard.then);
+            let then = policy.outcome(rule, guard);
             if then == Outcome::Pass {
                 continue;
             }
-            active.push((guard, then));
+            active.push((guard, rule));
             let Some(trial) = evaluation.closest(rule, guard, &subjects) else { continue };
             if trial.result == Truth::True {
-                let fallback = || rule.metadata.description.as_ref().unwrap_or(&rule.body);
-                let message = secrets::excerpt(guard.message.as_ref().unwrap_or_else(fallback), 2000);
+                let message = guard.message_in(rule);
                 matches.push(Match {
                     rule: rule.id().to_string(),
                     then,
@@ -126,6 +133,17 @@ impl Engine {
             }
         }
         trails.append(&mut near);
+
+        let waivable = || active.iter().filter(|(guard, _)| guard.when.finds_text());
+        let waiver = waivable()
+            .next()
+            .and_then(|_| evaluation.new_waiver(&subjects, |id| waivable().any(|(_, rule)| rule.id().as_str() == id)));
+        matches.extend(waiver.map(|evidence| Match {
+            rule: WAIVER.into(),
+            then: Outcome::Ask,
+            message: WAIVER_MESSAGE.into(),
+            evidence,
+        }));
 
         let limit = case.analysis.limit.clone().or(evaluation.limit()).filter(|_| !active.is_empty());
         matches.extend(limit.map(|limit| {

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Condition;
 use super::example::Example;
+use crate::rules::Rule;
+use crate::secrets;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Guard {
@@ -20,6 +22,11 @@ pub struct Guard {
 impl Guard {
     pub fn new(when: Condition, then: Outcome, message: Option<String>, line: u32) -> Self {
         Self { event: Event::Tool, when, then, message, line, needs_trust: None, examples: Vec::new() }
+    }
+
+    /// What the agent is told, redacted.
+    pub(super) fn message_in(&self, rule: &Rule) -> String {
+        secrets::excerpt(self.message.as_ref().or(rule.metadata.description.as_ref()).unwrap_or(&rule.body), 2000)
     }
 }
 

@@ -53,8 +53,8 @@ impl Regex {
         &self.source
     }
 
-    /// An offset inside the first match.
-    pub(super) fn find(&self, text: &str) -> Result<Option<usize>, OverLimit> {
+    /// An offset inside the first match that starts at `from` or later.
+    pub(super) fn find(&self, text: &str, from: usize) -> Result<Option<usize>, OverLimit> {
         let too_costly =
             || OverLimit::new(format!("the regular expression /{}/ costs too much on this text", self.source));
         if self.repeated.saturating_mul(text.len()) > MAX_WORK {
@@ -67,15 +67,15 @@ impl Regex {
             };
             let dfa = build(!text.is_ascii()).or_else(|| build(true)).ok_or_else(too_costly)?;
             let end = dfa
-                .try_search_fwd(&mut dfa.create_cache(), &Input::new(text).earliest(true))
+                .try_search_fwd(&mut dfa.create_cache(), &Input::new(text).range(from..).earliest(true))
                 .map_err(|_| too_costly())?;
-            return Ok(end.map(|end| end.offset().saturating_sub(1)));
+            return Ok(end.map(|end| end.offset().saturating_sub(1).max(from)));
         }
         let [ascii, unicode] = &self.compiled;
         let build = |unicode: bool| meta::Regex::builder().syntax(config(unicode)).build(&self.source).ok();
         let quick = text.is_ascii().then(|| ascii.get_or_init(|| build(false)).as_ref()).flatten();
         let regex = quick.or_else(|| unicode.get_or_init(|| build(true)).as_ref()).ok_or_else(too_costly)?;
-        Ok(regex.find(text).map(|found| found.start()))
+        Ok(regex.find(Input::new(text).range(from..)).map(|found| found.start()))
     }
 }
 

@@ -33,6 +33,10 @@ pub struct Conversation {
     pub(super) warnings: Vec<String>,
     /// Whether the latest stop was refused. The next one is not, so a guard cannot hold the agent in a loop.
     pub(super) refused_stop: bool,
+    /// When the current turn started, if a hook saw that.
+    pub(super) turn_started: Option<u64>,
+    /// Whether it has made a call that may write, and so has a baseline.
+    pub(super) turn_wrote: bool,
     calls: Vec<Call>,
 }
 

@@ -4,14 +4,17 @@
 
 mod conversation;
 mod delivery;
+mod last_look;
 mod mentions;
 
 use conversation::{Call, Context};
 pub use conversation::{Conversation, Conversations};
 pub use delivery::{Delivery, DeliveryLog, NativeRules, deliverable};
 
+pub use last_look::{Baseline, Position, TooSlow, WorkTree};
+
 use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::guard::{Action, ActionKind, Analysis, Caller, Deed, Facts, Guardian, Outcome};
+use crate::guard::{Action, ActionKind, Analysis, Caller, Deed, Facts, Guardian, Outcome, Shelf};
 use crate::rules::{Library, ProjectPath};
 use crate::{secrets, text};
 
@@ -76,6 +79,8 @@ pub struct Hook<'a> {
     pub conversations: &'a dyn Conversations,
     pub native: &'a dyn NativeRules,
     pub deliveries: &'a dyn DeliveryLog,
+    pub work_tree: &'a dyn WorkTree,
+    pub baselines: &'a dyn Shelf<Baseline>,
     /// What is wrong with the settings or the hook's own command line.
     pub problems: &'a [Diagnostic],
 }
@@ -86,6 +91,10 @@ struct Due {
     files: Vec<ProjectPath>,
     warning: Option<String>,
     starts: bool,
+    /// Whether the call may write to the work tree.
+    writes: bool,
+    /// Whether the turn's changes are to be looked at.
+    looks: bool,
 }
 
 impl Hook<'_> {
@@ -157,15 +166,23 @@ impl Hook<'_> {
             Stage::AfterTool { action, succeeded } => {
                 let analysis = analyse(action);
                 self.remember(event, action, &analysis, *succeeded);
-                return (Answer::default(), Due { files: analysis.files(layout), ..Due::default() });
+                return (
+                    Answer::default(),
+                    Due { files: analysis.files(layout), writes: analysis.may_write(action), ..Due::default() },
+                );
             }
             Stage::Prompt { action, .. } | Stage::BeforeTool(action) | Stage::Stop { action, .. } => {
                 (action, analyse(action))
             }
         };
         let record = self.guardian.evaluate(self.library, action, &analysis, &event.caller, self.facts);
+        let (writes, looks) =
+            (record.outcome <= Outcome::Ask && analysis.may_write(action), matches!(event.stage, Stage::Stop { .. }));
         if record.outcome.stops() {
-            return (Answer { stop: Some((record.outcome, record.advice())), ..Answer::default() }, Due::default());
+            return (
+                Answer { stop: Some((record.outcome, record.advice())), ..Answer::default() },
+                Due { writes, looks, ..Due::default() },
+            );
         }
         let files = match &action.kind {
             ActionKind::Prompt(prompt) => mentions::files(prompt, &action.cwd, layout, self.facts),
@@ -175,7 +192,7 @@ impl Hook<'_> {
             (record.outcome == Outcome::Warn).then(|| record.advice()),
             matches!(event.stage, Stage::Prompt { starts: true, .. }),
         );
-        (Answer::default(), Due { files, warning, starts })
+        (Answer::default(), Due { files, warning, starts, writes, looks })
     }
 
     fn remember(&self, event: &Event, action: &Action, analysis: &Analysis, succeeded: bool) {
@@ -194,13 +211,15 @@ impl Hook<'_> {
         let has_news = due.warning.is_some() || !self.untold(known).is_empty();
         let has_rules =
             event.room > 0 && (!due.files.is_empty() || !known.warnings.is_empty() || known.owes_brief(&event.agent));
-        !is_tool || (answer.stop.is_none() && (has_news || has_rules))
+        let needs_baseline = due.writes && known.turn_started.is_some() && !known.turn_wrote;
+        !is_tool || needs_baseline || (answer.stop.is_none() && (has_news || has_rules))
     }
 
     fn conclude(&self, event: &Event, mut answer: Answer, due: Due, state: &mut Conversation) -> Answer {
         if state.root.is_empty() {
             state.root.clone_from(&self.guardian.layout.root);
         }
+        self.follow_turn(event, &due, state, &mut answer);
         match &event.stage {
             Stage::Start { fresh: true } | Stage::Compact => {
                 _ = state.contexts.insert(event.agent.clone(), Context::emptied())
@@ -214,7 +233,7 @@ impl Hook<'_> {
             return answer;
         }
         if matches!(event.stage, Stage::Stop { .. }) {
-            return Answer { notice: due.warning, ..answer };
+            return Answer { notice: due.warning.or(answer.notice), ..answer };
         }
         // A warning that cannot be given now comes with the next context.
         state.add_warning(due.warning.as_deref());

@@ -1,5 +1,6 @@
 //! The command line. Exit 0 is success, 1 is findings or a stopped action, and 2 is a usage or config error.
 
+mod check;
 mod consent;
 mod decide;
 mod decisions;
@@ -55,6 +56,8 @@ enum Command {
         /// The command line, in quotes
         command: Option<String>,
     },
+    /// Run the guards that look at text over changes or files; by default, the working tree
+    Check(check::Check),
     /// Run the guards' examples
     Test {
         /// Only these rules
@@ -112,13 +115,16 @@ pub(crate) fn main() -> ExitCode {
         return crate::hooks::main(client, &Location::default(), None);
     }
     let arguments = match Arguments::try_parse() {
-        Ok(Arguments { location, command: Some(Command::Hook { client }), .. }) => return crate::hooks::main(&client, &location, None),
+        Ok(Arguments { location, command: Some(Command::Hook { client }), .. }) => {
+            return crate::hooks::main(&client, &location, None);
+        }
         Ok(arguments) => arguments,
         // Clients read exit 2 as a block, so a hook goes on without the flags that it cannot read.
         Err(error) => match hook_position(&words).filter(|_| error.use_stderr() && !std::io::stdin().is_terminal()) {
             Some(position) => {
                 let client = words.iter().skip(position).find(|word| crate::hooks::NAMES.contains(&word.as_str()));
-                let fault = error.to_string().lines().next().map(|line| format!("{line}; run `agentrules install` again"));
+                let fault =
+                    error.to_string().lines().next().map(|line| format!("{line}; run `agentrules install` again"));
                 return crate::hooks::main(client.map_or("", String::as_str), &Location::default(), fault);
             }
             None => error.exit(),
@@ -137,7 +143,10 @@ pub(crate) fn main() -> ExitCode {
 /// Where `hook` stands in a command line that does not parse, if that is its command.
 fn hook_position(words: &[String]) -> Option<usize> {
     let parser = <Arguments as clap::CommandFactory>::command();
-    words.iter().position(|word| parser.find_subcommand(word).is_some()).filter(|at| words.get(*at).is_some_and(|word| word == "hook"))
+    words
+        .iter()
+        .position(|word| parser.find_subcommand(word).is_some())
+        .filter(|at| words.get(*at).is_some_and(|word| word == "hook"))
 }
 
 fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
@@ -151,14 +160,15 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Status => status::run(&app, out),
         Command::Lint => rules::lint(&app, out),
         Command::Eval { command } => decide::eval(&app, command, out),
+        Command::Check(check) => check::run(&app, &check, out),
         Command::Test { ids } => decide::test(&app, ids, out),
         Command::Log(log) => decisions::log(&app, &log, out),
         Command::Explain { id } => decisions::explain(&app, id.as_deref(), out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
         Command::Export { check } => export::run(&app, check, out),
-// Answered before the settings are read, since a broken one must not stop it.
-Command::Hook { .. } => Ok(Exit::Success),
-Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
+        // Answered before the settings are read, since a broken one must not stop it.
+        Command::Hook { .. } => Ok(Exit::Success),
+        Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
     }
 }

@@ -99,6 +99,11 @@ pub(super) fn prompt(question: &str) {
     to_stderr(&visible(question));
 }
 
+/// Replaces the line that the terminal's cursor is on.
+pub(super) fn progress(text: &str) {
+    io::stderr().write_all(format!("\r{text:60}\r").as_bytes()).ok();
+}
+
 /// Tells of the first few problems on stderr, beside a result that they may have changed.
 pub(super) fn mention<'a>(mut problems: impl Iterator<Item = &'a Diagnostic>) {
     problems.by_ref().take(5).for_each(|problem| to_stderr(&describe(problem)));

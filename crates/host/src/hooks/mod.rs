@@ -16,9 +16,10 @@ use agentrules_domain::guard::{Action, ActionKind, Caller, OverLimit};
 use agentrules_domain::hook::{self, Answer, Conversations, Event, Hook, Stage};
 use agentrules_domain::rules::{Reach, Rule};
 use agentrules_infra::facts::Machine;
+use agentrules_infra::git::Changes;
 use agentrules_infra::native::NativeFiles;
 use agentrules_infra::project::{Project, canonical, slashed};
-use agentrules_infra::store::{FileConversations, FileLog};
+use agentrules_infra::store::{FileConversations, FileLog, FileShelf};
 pub(crate) use clients::NAMES;
 use clients::{Client, Reply};
 use payload::{Heard, Moment, Payload};
@@ -113,6 +114,8 @@ fn answer(
         conversations: &conversations,
         native: &NativeFiles::new(&app.project, &client.loads, cwd.clone()),
         deliveries: &FileLog { folder: app.project.data("deliveries"), ..app.log() },
+        work_tree: &Changes::briefly(&app.project.root),
+        baselines: &FileShelf { folder: app.project.data("conversations") },
         problems: &app.diagnostics,
     };
     let answer = hook.answer(&event(client, heard, route, limit, &guarding, &cwd), known.as_ref());

@@ -19,6 +19,7 @@ type Choices = &'static [&'static [&'static str]];
 pub(super) enum Kind {
     Flag,
     Count,
+    Ratio,
     Text,
     Texts,
     /// Separated like `PATH` in a variable.
@@ -91,6 +92,9 @@ pub(super) const KEYS: &[Key] = &[
     key("judge.key_variable", Kind::Variable, "AGENTRULES_JUDGE_KEY", Untrusted::Never),
     key("log.max_days", Kind::Count, "30", Untrusted::Never),
     key("log.max_bytes", Kind::Count, "67108864", Untrusted::Never),
+    key("checks.max_files_ratio", Kind::Ratio, "1.5", Untrusted::Nothing),
+    key("checks.max_lines_ratio", Kind::Ratio, "2", Untrusted::Nothing),
+    key("checks.max_notes_chars", Kind::Count, "2000", Untrusted::Nothing),
     key("logging.level", Kind::OneOf(LEVELS), "info", Untrusted::Set),
     key("server.name", Kind::Text, "agentrules", Untrusted::Set),
     key("server.version", Kind::Text, env!("CARGO_PKG_VERSION"), Untrusted::Nothing),
@@ -129,6 +133,10 @@ impl Key {
         Ok(match self.kind {
             Kind::Flag => value.flag().ok_or("must be true or false")?.into(),
             Kind::Count => value.integer().filter(|count| *count > 0).ok_or("must be a whole number above 0")?.into(),
+            Kind::Ratio => {
+                let ratio = value.text().and_then(|text| text.trim().replace(',', ".").parse::<f64>().ok());
+                ratio.filter(|ratio| (1.0..1e6).contains(ratio)).ok_or("must be a number, at least 1")?.into()
+            }
             Kind::Text => value.text().ok_or("must be a text")?.trim().into(),
             Kind::Paths if matches!(value, Value::List(_)) => value
                 .items()

@@ -74,8 +74,10 @@ impl Layer {
                     layer.set(key, 1, &Value::List(paths.map(|path| Value::Text(slashed(&path))).collect()));
                 }
                 // An empty variable empties a list, and leaves any other setting as it was.
-                Some(Key { kind: Kind::Flag | Kind::Count | Kind::Text | Kind::Variable | Kind::OneOf(_), .. })
-                    if text.is_empty() => {}
+                Some(Key {
+                    kind: Kind::Flag | Kind::Count | Kind::Ratio | Kind::Text | Kind::Variable | Kind::OneOf(_),
+                    ..
+                }) if text.is_empty() => {}
                 Some(key) => layer.set(key, 1, &Value::Text(text)),
                 None => {
                     if let Some(known) = text::closest(&name, KEYS.iter().map(|key| key.name)) {

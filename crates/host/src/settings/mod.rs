@@ -7,6 +7,7 @@ mod project;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use agentrules_domain::checks::Tolerance;
 use agentrules_domain::diagnostic::Diagnostic;
 use agentrules_domain::guard::Outcome;
 use agentrules_domain::rules::{Request, Trust};
@@ -24,6 +25,7 @@ pub(crate) struct Settings {
     pub(crate) guard: Guard,
     pub(crate) judge: Judge,
     pub(crate) log: Log,
+    pub(crate) checks: Checks,
     pub(crate) logging: Logging,
     pub(crate) server: Server,
 }
@@ -57,6 +59,19 @@ pub(crate) struct Judge {
 pub(crate) struct Log {
     pub(crate) max_days: u64,
     pub(crate) max_bytes: u64,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Checks {
+    max_files_ratio: f64,
+    max_lines_ratio: f64,
+    pub(crate) max_notes_chars: usize,
+}
+
+impl Checks {
+    pub(crate) fn tolerance(&self) -> Tolerance {
+        Tolerance { files: self.max_files_ratio, lines: self.max_lines_ratio }
+    }
 }
 
 #[derive(Debug, Clone, Deserialize)]

@@ -1,10 +1,12 @@
 //! What agentrules needs of git, read from its files: starting `git` would cost a hook more than all its other work.
 
+mod changes;
 mod ignores;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+pub use changes::{Changes, GitError};
 pub use ignores::Ignores;
 
 use crate::files;

@@ -2,6 +2,7 @@
 
 mod call;
 mod file;
+mod text;
 
 use std::cell::{OnceCell, RefCell};
 
@@ -13,6 +14,18 @@ use super::regex::Regex;
 use super::{CodeMatcher, Condition, Deed, FileOperation, Guard, OverLimit, Step, Trail, Truth, paths};
 use crate::rules::Rule;
 use crate::secrets;
+
+/// How many lines of one file a guard reports.
+pub(crate) const MAX_HITS: usize = 1000;
+
+/// A line on which a condition about text holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Hit {
+    /// Whether it is a line of the old text.
+    pub(super) is_removed: bool,
+    /// The offset of its first byte.
+    pub(super) start: usize,
+}
 
 /// The facts of one action, each fetched at most once.
 pub(super) struct Evaluation<'a> {
@@ -29,11 +42,17 @@ pub(super) struct Subject<'a> {
     effect: &'a Effect,
     text: OnceCell<Option<String>>,
     edit: OnceCell<Option<Edit>>,
+    /// For a change that has been made already.
+    given: Option<&'a Edit>,
 }
 
 impl<'a> Subject<'a> {
     pub(super) fn new(effect: &'a Effect) -> Self {
-        Self { effect, text: OnceCell::new(), edit: OnceCell::new() }
+        Self { effect, text: OnceCell::new(), edit: OnceCell::new(), given: None }
+    }
+
+    pub(super) fn after(effect: &'a Effect, edit: &'a Edit) -> Self {
+        Self { given: Some(edit), ..Self::new(effect) }
     }
 }
 
@@ -41,9 +60,16 @@ impl<'a> Subject<'a> {
 pub(super) struct Trial<'a> {
     pub(super) result: Truth,
     subject: &'a Subject<'a>,
+    rule: &'a str,
     /// The absolute folder at which the rule's globs start.
     base: String,
     notes: Vec<Note<'a>>,
+}
+
+impl Trial<'_> {
+    pub(super) fn hits(&self) -> &[Hit] {
+        self.notes.first().map_or(&[], |note| &note.seen.hits)
+    }
 }
 
 struct Note<'a> {
@@ -56,6 +82,7 @@ struct Note<'a> {
 struct Seen {
     result: Truth,
     saw: Option<String>,
+    hits: Vec<Hit>,
 }
 
 impl Seen {
@@ -64,18 +91,18 @@ impl Seen {
     }
 
     fn saw(result: impl Into<Truth>, what: impl Into<String>) -> Self {
-        Self { result: result.into(), saw: Some(what.into()) }
+        Self { result: result.into(), saw: Some(what.into()), hits: Vec::new() }
     }
 
     /// True if something was found.
     fn found(what: Option<String>) -> Self {
-        Self { result: what.is_some().into(), saw: what }
+        Self { result: what.is_some().into(), saw: what, hits: Vec::new() }
     }
 }
 
 impl<T: Into<Truth>> From<T> for Seen {
     fn from(result: T) -> Self {
-        Self { result: result.into(), saw: None }
+        Self { result: result.into(), saw: None, hits: Vec::new() }
     }
 }
 
@@ -96,12 +123,18 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The first trial that fires, or else the one that came closest, if any came close at all.
-    pub(super) fn closest(&self, rule: &Rule, guard: &'a Guard, subjects: &'a [Subject<'a>]) -> Option<Trial<'a>> {
+    pub(super) fn closest(&self, rule: &'a Rule, guard: &'a Guard, subjects: &'a [Subject<'a>]) -> Option<Trial<'a>> {
         let base = self.case.layout.resolve(&self.case.layout.root, &rule.origin.folder);
         let (mut best, mut best_score) = (None, 0);
         for subject in subjects.iter().filter(|subject| self.covers(rule, &base, subject.effect)) {
-            let mut trial = Trial { result: Truth::Unknown, subject, base: base.clone(), notes: Vec::new() };
-            trial.result = self.test(&guard.when, 0, &mut trial);
+            let mut trial = Trial {
+                result: Truth::Unknown,
+                subject,
+                rule: rule.id().as_str(),
+                base: base.clone(),
+                notes: Vec::new(),
+            };
+            trial.result = self.test(&guard.when, 0, &mut trial).0;
             if trial.result == Truth::True {
                 return Some(trial);
             }
@@ -133,48 +166,65 @@ impl<'a> Evaluation<'a> {
         effect.command.as_ref().map_or(&self.case.action.cwd, |command| &command.setting.cwd)
     }
 
-    fn test(&self, condition: &'a Condition, depth: usize, trial: &mut Trial<'a>) -> Truth {
+    fn test(&self, condition: &'a Condition, depth: usize, trial: &mut Trial<'a>) -> (Truth, Vec<Hit>) {
         let place = trial.notes.len();
         trial.notes.push(Note { depth, condition, seen: Truth::Unknown.into() });
         let seen = match condition {
-            Condition::All(inner) => {
-                let mut result = Truth::True;
-                for condition in inner {
-                    // The judge is asked only when its yes would decide.
-                    if result == Truth::False || (result == Truth::Unknown && condition.asks_judge()) {
-                        break;
-                    }
-                    result = result.min(self.test(condition, depth + 1, trial));
-                }
-                result.into()
-            }
-            Condition::Any(inner) => {
-                let mut result = Truth::False;
-                for condition in inner {
-                    result = result.max(self.test(condition, depth + 1, trial));
-                    if result == Truth::True {
-                        break;
-                    }
-                }
-                result.into()
-            }
-            Condition::Not(inner) => self.test(inner, depth + 1, trial).negated().into(),
+            Condition::All(inner) => self.all(inner, depth + 1, trial),
+            Condition::Any(inner) => self.any(inner, depth + 1, trial),
+            Condition::Not(inner) => self.test(inner, depth + 1, trial).0.negated().into(),
+            leaf if leaf.reads_text() => self.about_text(leaf, trial).unwrap_or(Truth::Unknown.into()),
             leaf => {
                 self.about_call(leaf, trial).or_else(|| self.about_file(leaf, trial)).unwrap_or(Truth::Unknown.into())
             }
         };
-        let result = seen.result;
+        let outcome = (seen.result, seen.hits.clone());
         if let Some(note) = trial.notes.get_mut(place) {
             note.seen = seen;
         }
-        result
+        outcome
+    }
+
+    /// Its lines are those of the last condition that has any, which is the most particular.
+    fn all(&self, conditions: &'a [Condition], depth: usize, trial: &mut Trial<'a>) -> Seen {
+        let mut seen = Seen::from(true);
+        for condition in conditions {
+            // The judge is asked only when its yes would decide.
+            if seen.result == Truth::False || (seen.result == Truth::Unknown && condition.asks_judge()) {
+                break;
+            }
+            let (result, hits) = self.test(condition, depth, trial);
+            seen.result = seen.result.min(result);
+            if !hits.is_empty() || seen.result != Truth::True {
+                seen.hits = if seen.result == Truth::True { hits } else { Vec::new() };
+            }
+        }
+        seen
+    }
+
+    /// Once it holds, only the conditions that could add lines are still tried.
+    fn any(&self, conditions: &'a [Condition], depth: usize, trial: &mut Trial<'a>) -> Seen {
+        let mut seen = Seen::from(false);
+        for condition in conditions {
+            if seen.result != Truth::True || (condition.finds_text() && !condition.asks_judge()) {
+                let (result, hits) = self.test(condition, depth, trial);
+                seen.result = seen.result.max(result);
+                seen.hits.extend(hits);
+            }
+        }
+        seen.hits.sort_unstable();
+        seen.hits.dedup();
+        seen
     }
 
     /// An offset in a match of any of `regexes`.
     fn search(&self, regexes: &[Regex], text: &str) -> Option<usize> {
-        // Once one search is over the limit the answer is "ask", and the others need not be paid for.
-        let mut regexes = regexes.iter().take_while(|_| self.limit.get().is_none());
-        regexes.find_map(|regex| self.within_limit(regex.find(text))?)
+        regexes.iter().find_map(|regex| self.search_from(regex, text, 0))
+    }
+
+    /// Once one search is over the limit the answer is "ask", and the others need not be paid for.
+    fn search_from(&self, regex: &Regex, text: &str, from: usize) -> Option<usize> {
+        self.limit.get().is_none().then(|| self.within_limit(regex.find(text, from))?).flatten()
     }
 
     fn within_limit<T>(&self, result: Result<T, OverLimit>) -> Option<T> {
@@ -194,21 +244,29 @@ impl<'a> Evaluation<'a> {
     }
 
     pub(super) fn evidence(&self, trial: &Trial<'_>) -> String {
-        let is_text = |it: &Condition| {
-            matches!(it, Condition::Content(_) | Condition::Removes(_) | Condition::Code(_) | Condition::Secret)
-        };
-        let line = trial
-            .notes
+        trial
+            .hits()
+            .first()
+            .and_then(|hit| self.quote(trial.subject, *hit))
+            .unwrap_or_else(|| self.describe(trial.subject.effect))
+    }
+
+    /// `path:12: the line`.
+    fn quote(&self, subject: &Subject<'_>, hit: Hit) -> Option<String> {
+        let edit = self.edit(subject)?;
+        let place = subject
+            .effect
+            .file()
+            .map(|file| format!("{}:{}: ", self.case.layout.display(&file.path), edit.line_number(hit)));
+        Some(secrets::excerpt(&place.unwrap_or_default(), 200) + &edit.excerpt(hit))
+    }
+
+    /// The first line by which the action waives a rule for which `is_guarded` holds.
+    pub(super) fn new_waiver(&self, subjects: &[Subject<'_>], is_guarded: impl Fn(&str) -> bool) -> Option<String> {
+        let mut writes = subjects
             .iter()
-            .filter(|it| is_text(it.condition) && it.seen.result == Truth::True)
-            .find_map(|it| it.seen.saw.as_ref());
-        match (trial.subject.effect.file(), line) {
-            (Some(file), Some(line)) => {
-                secrets::excerpt(&format!("{}:{line}", self.case.layout.display(&file.path)), 400)
-            }
-            (None, Some(line)) => line.split_once(": ").map_or(line.as_str(), |(_, text)| text).to_owned(),
-            (_, None) => self.describe(trial.subject.effect),
-        }
+            .filter(|it| it.effect.file().is_some_and(|file| matches!(file.operation, FileOperation::Write(_))));
+        writes.find_map(|subject| self.quote(subject, *self.edit(subject)?.new_waivers(&is_guarded).first()?))
     }
 
     pub(super) fn trail(&self, rule: &Rule, guard: &Guard, trial: &Trial<'_>) -> Trail {
@@ -217,6 +275,9 @@ impl<'a> Evaluation<'a> {
             let saw = match (&note.seen.saw, note.condition) {
                 (Some(saw), _) => secrets::excerpt(saw, 300),
                 (None, Condition::All(_) | Condition::Any(_) | Condition::Not(_)) => String::new(),
+                (None, _) if !note.seen.hits.is_empty() => {
+                    note.seen.hits.first().and_then(|hit| self.quote(trial.subject, *hit)).unwrap_or_default()
+                }
                 (None, leaf) => secrets::excerpt(&self.plain_view(leaf, trial.subject.effect), 300),
             };
             Step {

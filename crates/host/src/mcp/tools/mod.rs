@@ -1,5 +1,6 @@
 //! A tool is a function from typed arguments to a typed result. Its schemas come from those types.
 
+mod checks;
 mod guard;
 mod rules;
 mod schema;
@@ -18,7 +19,7 @@ use crate::error::{Error, Result};
 
 /// The tools of the sets that are switched on.
 pub(super) fn of(toolsets: &[String]) -> Vec<Tool> {
-    let sets = [("rules", rules::tools()), ("guard", guard::tools())];
+    let sets = [("rules", rules::tools()), ("guard", guard::tools()), ("checks", checks::tools())];
     sets.into_iter().filter(|(name, _)| toolsets.iter().any(|on| on == name)).flat_map(|(_, tools)| tools).collect()
 }
 

@@ -1,0 +1,138 @@
+//! `check`.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use agentrules_domain::checks::{self, Finding};
+use agentrules_domain::diagnostic::Severity;
+use agentrules_domain::rules::RuleSet;
+use agentrules_domain::text::counted;
+use agentrules_infra::files;
+use agentrules_infra::git::{Changes, Repository};
+use agentrules_infra::project::{canonical, files_under};
+
+use super::Exit;
+use super::output::{self, BOLD, DIM, Output, PLAIN, RED, YELLOW};
+use crate::app::App;
+use crate::checking::{Checking, Item};
+use crate::error::{Error, Result};
+use crate::wire;
+
+const MAX_DIFF_BYTES: u64 = 256 << 20;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Check {
+    /// Check these files and folders whole; with a flag below, only their changes
+    paths: Vec<PathBuf>,
+    /// Check what is staged
+    #[arg(long, group = "changes")]
+    staged: bool,
+    /// Check what has changed since this branch left REV
+    #[arg(long, group = "changes", value_name = "REV")]
+    base: Option<String>,
+    /// Check a unified diff; - is stdin
+    #[arg(long, group = "changes", value_name = "FILE")]
+    diff: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
+
+pub(super) fn run(app: &App, check: &Check, out: &mut Output) -> Result<Exit> {
+    let (items, guarding, library) = (items(app, check)?, app.guarding(), app.library());
+    let (total, count, started) = (items.len(), AtomicUsize::new(0), Instant::now());
+    let is_long = || io::stderr().is_terminal() && started.elapsed() > Duration::from_millis(500);
+    let show_progress = || {
+        let done = count.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(50) && is_long() {
+            output::progress(&format!("checked {done} of {total} files"));
+        }
+    };
+    let findings =
+        Checking { app, guarding: &guarding, library: &library, extra: &RuleSet::default() }.run(items, &show_progress);
+    if is_long() {
+        output::progress("");
+    }
+    output::mention(app.problems(&library.snapshot()));
+
+    let exit = Exit::findings_if(!checks::is_ok(&findings));
+    out.wants_json |= check.format != Format::Text;
+    match check.format {
+        Format::Sarif => out.json(&wire::sarif(&findings))?,
+        _ if out.wants_json => out.json(&wire::Findings::from(findings))?,
+        _ => print(&findings, total, out),
+    }
+    Ok(exit)
+}
+
+fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
+    let (project, git) = (&app.project, Changes::of(&app.project.root));
+    let paths: Vec<_> = check.paths.iter().map(|path| canonical(&app.working_folder().join(path))).collect();
+    let mut items = match &check.diff {
+        Some(file) => Item::of_diff(&read_diff(file)?, None, project)?,
+        None if !paths.is_empty() && !check.staged && check.base.is_none() => {
+            if let Some(missing) = paths.iter().find(|path| !path.exists()) {
+                return Err(Error::new(format!("{}: no such file or folder", project.display(missing))));
+            }
+            return Ok(paths.iter().flat_map(|path| files_under(path, usize::MAX)).map(Item::Whole).collect());
+        }
+        None if Repository::around(&project.root).is_none() => {
+            return Err(Error::new("this is no git repository; give paths, or --diff"));
+        }
+        None if check.staged => git.staged()?.into_iter().map(Item::Complete).collect(),
+        None => {
+            let base = check.base.as_deref().map_or_else(|| git.head(), |revision| git.fork_point(revision))?;
+            let untracked = git.untracked()?.into_iter().map(|path| Item::Whole(project.root.join(path)));
+            git.since(&base)?.into_iter().map(Item::Complete).chain(untracked).collect()
+        }
+    };
+    items.retain(|item| {
+        paths.is_empty() || paths.iter().any(|path| project.root.join(item.path(project)).starts_with(path))
+    });
+    Ok(items)
+}
+
+fn read_diff(file: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let source: io::Result<Box<dyn Read>> =
+        if file == "-" { Ok(Box::new(io::stdin())) } else { std::fs::File::open(file).map(|it| Box::new(it) as _) };
+    let size = source.and_then(|source| source.take(MAX_DIFF_BYTES + 1).read_to_end(&mut bytes));
+    match size.map_err(|error| Error::new(format!("--diff {}: {error}", file.display())))? as u64 {
+        0..=MAX_DIFF_BYTES => Ok(files::decode_lossily(&bytes)),
+        _ => Err(Error::new("the diff is larger than 256 MiB; check it in parts")),
+    }
+}
+
+fn print(findings: &[Finding], files: usize, out: &mut Output) {
+    for Finding { path, line, rule, severity, message, excerpt } in findings {
+        let place = format!("{}:{}: ", path.as_deref().unwrap_or_default(), line.unwrap_or(1));
+        let style = if *severity == Severity::Error { RED } else { YELLOW };
+        out.styled(&[
+            (BOLD, &place),
+            (style, severity.name()),
+            (PLAIN, &format!(": {message} ")),
+            (DIM, &format!("[{rule}]")),
+        ]);
+        if let (Some(line), Some(excerpt)) = (line, excerpt) {
+            out.styled(&[(DIM, &format!("{line:>6} | ")), (PLAIN, excerpt)]);
+        }
+    }
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    out.line(format!(
+        "{}: {}, {}",
+        counted(files, "file"),
+        counted(errors, "error"),
+        counted(findings.len() - errors, "warning")
+    ));
+    if errors > 0 {
+        out.styled(&[(DIM, "To waive one line, add a comment: agentrules-allow RULE: the reason")]);
+    }
+}

@@ -1,0 +1,145 @@
+//! The `checks` toolset. Each argument also has a snake_case name and a short one, which the schemas leave out.
+
+use agentrules_domain::checks::{self, Extent, Files, Handoff, diff};
+use agentrules_domain::guard::MAX_INPUT_BYTES;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{State, Tool, strings};
+use crate::checking::{Checking, Item};
+use crate::error::{Error, Result};
+use crate::wire::Findings;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "scope_check",
+            "Compare a change with its plan. Use it when work grows. Give the actual figures, or a diff.",
+            scope_check,
+        ),
+        Tool::new(
+            "secrets_check",
+            "Find credentials in a text. Use it before you commit, post or log one.",
+            secrets_check,
+        ),
+        Tool::new(
+            "rule_check",
+            "Run the guards and the coding checks over a diff. Use it before you call a change done.",
+            rule_check,
+        ),
+        Tool::new("handoff", "Check a handoff for gaps and secrets. Use it before you pass work on.", handoff),
+    ]
+}
+
+fn bounded(text: &str) -> Result<&str> {
+    let limit = 4 * MAX_INPUT_BYTES;
+    if text.len() > limit {
+        Err(Error::new(format!("the text is larger than {} MiB; check it in parts", limit >> 20)))
+    } else {
+        Ok(text)
+    }
+}
+
+#[derive(Deserialize, serde::Serialize, JsonSchema)]
+#[serde(untagged, expecting = "must be a count or a list of paths")]
+enum FileSet {
+    Count(usize),
+    List(Vec<String>),
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Scope {
+    #[serde(alias = "files_planned", alias = "fp")]
+    #[serde(default)]
+    #[schemars(with = "FileSet")]
+    files_planned: Option<FileSet>,
+    #[serde(alias = "loc_planned", alias = "lp")]
+    loc_planned: Option<usize>,
+    #[serde(alias = "files_actual", alias = "fa")]
+    #[serde(default)]
+    #[schemars(with = "FileSet")]
+    files_actual: Option<FileSet>,
+    #[serde(alias = "loc_actual", alias = "la")]
+    loc_actual: Option<usize>,
+    #[serde(alias = "d")]
+    diff: Option<String>,
+}
+
+fn scope_check(state: &State, scope: Scope) -> Result<Findings> {
+    let project = &state.app.project;
+    let place =
+        |path: String| if std::path::Path::new(&path).is_absolute() { project.display(path.as_ref()) } else { path };
+    let files = |set: FileSet| match set {
+        FileSet::Count(count) => Files::Count(count),
+        FileSet::List(paths) => Files::List(paths.into_iter().map(place).collect()),
+    };
+    let of_diff = scope
+        .diff
+        .as_deref()
+        .map(|text| Ok::<_, Error>(Extent::of(&diff::parse(bounded(text)?)?)))
+        .transpose()?
+        .unwrap_or_default();
+    let planned = Extent { files: scope.files_planned.map(files), lines: scope.loc_planned };
+    let actual =
+        Extent { files: scope.files_actual.map(files).or(of_diff.files), lines: scope.loc_actual.or(of_diff.lines) };
+    if planned.files.as_ref().and(actual.files.as_ref()).is_none() && planned.lines.and(actual.lines).is_none() {
+        return Err(Error::new(
+            "there is nothing to compare; give filesPlanned with filesActual, locPlanned with locActual, or a plan with a diff",
+        ));
+    }
+    Ok(checks::scope_check(&planned, &actual, state.app.settings.checks.tolerance()).into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Text {
+    #[serde(alias = "t")]
+    text: String,
+    #[serde(alias = "p")]
+    path: Option<String>,
+}
+
+fn secrets_check(_: &State, Text { text, path }: Text) -> Result<Findings> {
+    Ok(checks::secrets_check(bounded(&text)?, path.as_deref()).into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Diff {
+    /// A unified diff, or with `path`, a whole new file
+    #[serde(alias = "d")]
+    diff: String,
+    #[serde(alias = "p")]
+    path: Option<String>,
+}
+
+fn rule_check(State { app, guarding, library, .. }: &State, Diff { diff, path }: Diff) -> Result<Findings> {
+    let items = Item::of_diff(bounded(&diff)?, path.as_deref(), &app.project)?;
+    Ok(Checking { app, guarding, library, extra: app.coding_pack() }.run(items, &|| {}).into())
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Transfer {
+    /// Who takes over
+    #[serde(default, alias = "t")]
+    to: String,
+    #[serde(default, alias = "ctx", alias = "c")]
+    context: Context,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Context {
+    #[serde(deserialize_with = "strings")]
+    done: Vec<String>,
+    #[serde(deserialize_with = "strings")]
+    next: Vec<String>,
+    notes: Option<String>,
+}
+
+fn handoff(state: &State, Transfer { to, context: Context { done, next, notes } }: Transfer) -> Result<Findings> {
+    Ok(Handoff { to, done, next, notes: notes.unwrap_or_default() }
+        .check(state.app.settings.checks.max_notes_chars)
+        .into())
+}

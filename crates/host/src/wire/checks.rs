@@ -1,0 +1,71 @@
+//! Findings, as JSON and as SARIF 2.1.0.
+
+use std::collections::BTreeMap;
+
+use agentrules_domain::checks;
+use agentrules_domain::rules::Source;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Findings {
+    /// False if any finding is an error
+    ok: bool,
+    findings: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Finding {
+    rule: String,
+    /// error or warning
+    severity: &'static str,
+    message: String,
+    path: Option<String>,
+    line: Option<usize>,
+    excerpt: Option<String>,
+}
+
+impl From<Vec<checks::Finding>> for Findings {
+    fn from(findings: Vec<checks::Finding>) -> Self {
+        let finding = |checks::Finding { path, line, rule, severity, message, excerpt }| Finding {
+            rule,
+            severity: severity.name(),
+            message,
+            path,
+            line,
+            excerpt,
+        };
+        Self { ok: checks::is_ok(&findings), findings: findings.into_iter().map(finding).collect() }
+    }
+}
+
+pub(crate) fn sarif(findings: &[checks::Finding]) -> Value {
+    let rules: BTreeMap<_, _> = findings.iter().map(|finding| (&finding.rule, &finding.message)).collect();
+    // In a SARIF message, braces and brackets are markup.
+    let message = |text: &str| json!({ "text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]") });
+    let result = |finding: &checks::Finding| {
+        let path = finding.path.as_deref().unwrap_or_default();
+        let uri = Source::Project.uri(path).replacen(
+            "rules://project/",
+            if path.starts_with('/') { "file:///" } else { "" },
+            1,
+        );
+        let region = json!({ "startLine": finding.line.unwrap_or(1), "snippet": { "text": finding.excerpt.as_deref().unwrap_or_default() } });
+        json!({
+            "ruleId": finding.rule,
+            "level": finding.severity.name(),
+            "message": message(&finding.message),
+            "locations": [{ "physicalLocation": { "artifactLocation": { "uri": uri }, "region": region } }],
+        })
+    };
+    let rules: Vec<_> = rules.iter().map(|(id, text)| json!({ "id": id, "shortDescription": message(text) })).collect();
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "agentrules", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+            "results": findings.iter().map(result).collect::<Vec<_>>(),
+        }],
+    })
+}
