@@ -13,6 +13,7 @@
 )]
 
 mod client;
+mod hook;
 mod report;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../tests/e2e/harness/sandbox.rs"]
@@ -33,7 +34,7 @@ enum Effort {
 
 type Area = (&'static str, fn(Effort) -> Table);
 
-const AREAS: &[Area] = &[("server", server::measure)];
+const AREAS: &[Area] = &[("server", server::measure), ("hook", hook::measure)];
 
 fn main() -> ExitCode {
     let (flags, wanted): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|arg| arg.starts_with('-'));

@@ -15,12 +15,15 @@ mod discovery;
 mod guard;
 mod guard_docs;
 mod harness;
+mod hook;
 mod identity;
 mod lint;
 mod presets;
 mod prompts;
 mod protocol;
 mod query;
+#[cfg(target_os = "linux")]
+mod real_clients;
 mod reload;
 mod saved_files;
 mod sdk;

@@ -1,0 +1,153 @@
+"""Each real client: its names for the common tools, and how to run it headless against the scripted model.
+
+Only what a person would have done is set up here: signing in, and trusting the project. Hooks and the server are left
+to `agentrules install`.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from model import Call, Json
+
+
+@dataclass(frozen=True)
+class Setting:
+    home: Path
+    project: Path
+    url: str
+    prompt: str
+
+
+@dataclass(frozen=True)
+class Launch:
+    arguments: list[str]
+    variables: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Client:
+    prepare: Callable[[Setting], Launch]
+    run: Callable[[str], Call]
+    read: Callable[[str], Call]
+    write: Callable[[str, str], Call]
+    edit: Callable[[str, str, str], Call]
+
+
+def put(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def add_keys(path: Path, keys: Json) -> None:
+    """Keeps what `install --user` wrote there."""
+    put(path, json.dumps((json.loads(path.read_text()) if path.exists() else {}) | keys))
+
+
+def claude(at: Setting) -> Launch:
+    return Launch(
+        ["-p", at.prompt, "--permission-mode", "default", "--allowedTools", "Bash,Read,Edit,Write,mcp__agentrules"],
+        {
+            "ANTHROPIC_BASE_URL": at.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_TMPDIR": str(at.home / "tmp"),
+        },
+    )
+
+
+def codex(at: Setting) -> Launch:
+    config = at.home / ".codex/config.toml"
+    trust = f'[projects."{at.project}"]\ntrust_level = "trusted"\n'
+    existing = config.read_text() if config.exists() else ""
+    put(config, existing if trust in existing else f"{existing}\n{trust}")
+    provider = f'{{name="mock", base_url="{at.url}/v1", env_key="MOCK_KEY", wire_api="responses"}}'
+    # The default model calls tools from JavaScript; this one calls them directly.
+    model = ["-m", "gpt-5.5", "-c", 'model_provider="mock"', "-c", f"model_providers.mock={provider}"]
+    # The second flag stands in for the approval that a person gives in /hooks.
+    trusted = ["-s", "danger-full-access", "--dangerously-bypass-hook-trust"]
+    return Launch(["exec", *model, *trusted, at.prompt], {"MOCK_KEY": "dummy"})
+
+
+def gemini(at: Setting) -> Launch:
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+        "model": {"disableLoopDetection": True},
+    }
+    add_keys(at.home / ".gemini/settings.json", settings)
+    return Launch(
+        ["-m", "gemini-2.5-pro", "--yolo", "-p", at.prompt],
+        {"GOOGLE_GEMINI_BASE_URL": at.url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"},
+    )
+
+
+def opencode(at: Setting) -> Launch:
+    options = {"baseURL": f"{at.url}/v1", "apiKey": "dummy"}
+    provider = {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}}, "options": options}
+    settings = {"model": "mock/m", "autoupdate": False, "provider": {"mock": provider}}
+    add_keys(at.home / ".config/opencode/opencode.json", settings)
+    return Launch(
+        ["run", at.prompt],
+        {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1", "npm_config_offline": "true"},
+    )
+
+
+def copilot(at: Setting) -> Launch:
+    put(at.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(at.project)]}))
+    return Launch(
+        ["-p", at.prompt, "--allow-all-tools"],
+        {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{at.url}/v1",
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "mock",
+        },
+    )
+
+
+def patch(header: str, removed: str, added: str) -> Call:
+    lines = [f"-{line}" for line in removed.splitlines()] + [f"+{line}" for line in added.splitlines()]
+    return Call("apply_patch", "\n".join(["*** Begin Patch", header, *lines, "*** End Patch", ""]))
+
+
+CLIENTS = {
+    "claude": Client(
+        claude,
+        run=lambda command: Call("Bash", {"command": command}),
+        read=lambda path: Call("Read", {"file_path": path}),
+        write=lambda path, text: Call("Write", {"file_path": path, "content": text}),
+        edit=lambda path, old, new: Call("Edit", {"file_path": path, "old_string": old, "new_string": new}),
+    ),
+    "codex": Client(
+        codex,
+        run=lambda command: Call("exec_command", {"cmd": command}),
+        read=lambda path: Call("exec_command", {"cmd": f"cat '{path}'"}),
+        write=lambda path, text: patch(f"*** Add File: {path}", "", text),
+        edit=lambda path, old, new: patch(f"*** Update File: {path}\n@@", old, new),
+    ),
+    "gemini": Client(
+        gemini,
+        run=lambda command: Call("run_shell_command", {"command": command}),
+        read=lambda path: Call("read_file", {"file_path": path}),
+        write=lambda path, text: Call("write_file", {"file_path": path, "content": text}),
+        edit=lambda path, old, new: Call(
+            "replace", {"file_path": path, "old_string": old, "new_string": new, "instruction": "Edit it"}
+        ),
+    ),
+    "opencode": Client(
+        opencode,
+        run=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+        read=lambda path: Call("read", {"filePath": path}),
+        write=lambda path, text: Call("write", {"filePath": path, "content": text}),
+        edit=lambda path, old, new: Call("edit", {"filePath": path, "oldString": old, "newString": new}),
+    ),
+    "copilot": Client(
+        copilot,
+        run=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+        read=lambda path: Call("view", {"path": path}),
+        write=lambda path, text: Call("create", {"path": path, "file_text": text}),
+        edit=lambda path, old, new: Call("edit", {"path": path, "old_str": old, "new_str": new}),
+    ),
+}

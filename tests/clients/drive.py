@@ -1,0 +1,83 @@
+"""Runs one real client in the working directory against the scripted model. Start it through `run`.
+
+Stdin is {"prompt": TEXT, "steps": [STEP, ...]}. The model answers each request with the next step:
+
+    {"run": COMMAND}                          {"read": PATH}
+    {"write": PATH, "content": TEXT}          {"edit": PATH, "old": TEXT, "new": TEXT}
+    {"tool": NAME, "input": {...}}            {"say": TEXT}, which ends its turn
+
+Commands really run, so each must be harmless. Stdout is {"code", "output", "requests"}: the client's exit code (null
+if it hung), what it printed, and the body of each request of the conversation. Transcripts stay under HOME.
+"""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from clients import CLIENTS, Client, Launch, Setting
+from model import Call, Json, Model, Reply
+
+PROGRAMS = Path(__file__).resolve().parent / "node_modules/.bin"
+# Turns a hang into a failure.
+PATIENCE_SECONDS = 120
+
+
+def reply(client: Client, project: Path, step: Json) -> Reply:
+    match step:
+        case {"run": str(command)}:
+            return client.run(command)
+        case {"read": str(path)}:
+            return client.read(str(project / path))
+        case {"write": str(path), "content": str(content)}:
+            return client.write(str(project / path), content)
+        case {"edit": str(path), "old": str(old), "new": str(new)}:
+            return client.edit(str(project / path), old, new)
+        case {"tool": str(name), "input": arguments}:
+            return Call(name, arguments)
+        case {"say": str(text)}:
+            return text
+    sys.exit(f"not a step: {step}")
+
+
+def run(program: Path, launch: Launch, at: Setting) -> Json:
+    temp = at.home / "tmp"
+    temp.mkdir(exist_ok=True)
+    variables = {"HOME": str(at.home), "PWD": str(at.project), "TMPDIR": str(temp), "SHELL": "/bin/bash"}
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        process = subprocess.Popen(
+            [str(program), *launch.arguments],
+            env={"PATH": os.environ["PATH"], **variables, **launch.variables},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        try:
+            code = process.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            code = None
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        output.seek(0)
+        return {"code": code, "output": output.read()}
+
+
+def main(name: str) -> None:
+    if Path("/proc/net/route").read_text().splitlines()[1:]:
+        sys.exit("this network has more than loopback; start the driver through tests/clients/run")
+    if not (PROGRAMS / name).exists():
+        sys.exit(f"{name} is not installed; run tests/clients/install")
+    client, project, scenario = CLIENTS[name], Path.cwd(), json.load(sys.stdin)
+    model = Model(reply(client, project, step) for step in scenario["steps"])
+    at = Setting(Path.home(), project, model.url, scenario["prompt"])
+    json.dump({**run(PROGRAMS / name, client.prepare(at), at), "requests": model.requests}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

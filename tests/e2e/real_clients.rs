@@ -1,0 +1,185 @@
+//! The real clients, after a plain `agentrules install`, driven by the scripted model in `tests/clients`.
+
+use std::env;
+use std::io::Write;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::harness::{BINARY, Sandbox, items, repository, text};
+
+/// A project in which one real client can be run. Its transcripts stay under `sandbox.home`.
+pub(crate) struct Stage {
+    pub(crate) sandbox: Sandbox,
+    client: &'static str,
+    _home: TempDir,
+}
+
+impl Stage {
+    pub(crate) fn new(client: &'static str, files: &[(&str, &str)]) -> Self {
+        // Clients read instructions from the folders above a project, so this one cannot lie in our checkout.
+        let home = tempfile::Builder::new().prefix("agentrules-").tempdir().unwrap();
+        let mut sandbox = Sandbox::new();
+        sandbox.home = home.path().canonicalize().unwrap();
+        let mut sandbox = sandbox.in_project("project");
+        let path = env::var_os("PATH").unwrap();
+        let folders = [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(env::split_paths(&path));
+        sandbox.env("PATH", env::join_paths(folders).unwrap());
+        for (path, text) in files {
+            sandbox.write(path, text);
+        }
+        Self { sandbox, client, _home: home }
+    }
+
+    #[track_caller]
+    pub(crate) fn install(self, client: &str) -> Self {
+        self.sandbox.run(&["install", client]).exits(0);
+        self
+    }
+
+    /// Runs the client to its end. `tests/clients/drive.py` lists the steps, whose commands really run.
+    #[track_caller]
+    pub(crate) fn play(&self, steps: Value) -> Conversation {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut driver = self.sandbox.program(repository("tests/clients/run"));
+        driver.arg(self.client).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut driver = driver.spawn().unwrap();
+        let scenario = json!({"prompt": "go", "steps": steps}).to_string();
+        // A driver that ends without reading says why below.
+        driver.stdin.take().unwrap().write_all(scenario.as_bytes()).ok();
+        let ended = driver.wait_with_output().unwrap();
+        assert!(ended.status.success(), "the driver failed:\n{}", String::from_utf8_lossy(&ended.stderr));
+        let result: Value = serde_json::from_slice(&ended.stdout).unwrap();
+        let output = text(&result["output"]).to_owned();
+        assert_eq!(result["code"], 0, "{} failed or hung:\n{output}", self.client);
+        Conversation { requests: items(&result["requests"]).to_vec(), output }
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.sandbox.path(path).exists()
+    }
+}
+
+pub(crate) struct Conversation {
+    /// What the model was sent. Request `n` follows step `n`, counted from 1, and holds all that came before.
+    pub(crate) requests: Vec<Value>,
+    pub(crate) output: String,
+}
+
+impl Conversation {
+    /// How often each request holds this text.
+    pub(crate) fn times(&self, part: &str) -> Vec<usize> {
+        self.requests.iter().map(|request| request.to_string().matches(part).count()).collect()
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_times(&self, part: &str, times: &[usize]) {
+        assert_eq!(self.times(part), times, "{part} in each request; the client printed:\n{}", self.output);
+    }
+}
+
+const RULES: [(&str, &str); 7] = [
+    (".agentrules/style.md", "ALWAYS-BODY"),
+    (".agentrules/python.md", "---\napplyTo: '*.py'\n---\nPYTHON-BODY"),
+    (".agentrules/sql.md", "---\napplyTo: '*.sql'\n---\nSQL-BODY"),
+    (".agentrules/no.md", "---\nguard: {when: {command: touch denied}, message: WHY-DENIED}\n---\n"),
+    (".agentrules/frozen.md", "---\nguard: {when: {path: frozen.txt}, message: WHY-FROZEN}\n---\n"),
+    ("a.py", "a = 1\n"),
+    ("b.py", "b = 1\n"),
+];
+
+fn check_tools_guards_and_delivery(stage: &Stage) {
+    let seen = stage.play(json!([
+        {"run": "touch denied"},
+        {"run": "touch harmless"},
+        {"read": "a.py"},
+        {"read": "b.py"},
+        {"write": "new.sql", "content": "select 1;\n"},
+        {"write": "next.sql", "content": "select 2;\n"},
+        {"write": "frozen.txt", "content": "x\n"},
+    ]));
+    assert!(seen.requests[0]["tools"].to_string().contains("query_rules"), "our tools are missing:\n{}", seen.output);
+    assert_eq!(["denied", "frozen.txt"].map(|path| stage.has(path)), [false; 2]);
+    assert_eq!(["harmless", "new.sql", "next.sql"].map(|path| stage.has(path)), [true; 3]);
+    for (reason, step) in [("WHY-DENIED", 1), ("WHY-FROZEN", 7)] {
+        assert_eq!(seen.times(reason).iter().position(|times| *times > 0), Some(step), "{reason}");
+    }
+    seen.assert_times("ALWAYS-BODY", &[1; 8]);
+    seen.assert_times("PYTHON-BODY", &[0, 0, 0, 1, 1, 1, 1, 1]);
+    seen.assert_times("SQL-BODY", &[0, 0, 0, 0, 0, 1, 1, 1]);
+    assert_eq!(items(&stage.sandbox.json(&["log"])["decisions"]).len(), 7, "each call is logged once");
+}
+
+fn check_instruction_files(client: &'static str) {
+    let [agents, claude, gemini] =
+        [("AGENTS.md", "AGENTS-BODY"), ("CLAUDE.md", "CLAUDE-BODY"), ("GEMINI.md", "GEMINI-BODY")];
+    // Some clients fall back on another's file when their own is missing.
+    for files in [&[agents, claude, gemini][..], &[agents], &[claude, gemini]] {
+        let seen = Stage::new(client, files).install(client).play(json!([]));
+        let times: Vec<_> = files.iter().map(|(name, body)| (*name, seen.times(body))).collect();
+        assert!(times.iter().all(|(_, times)| *times == [1]), "each must arrive once: {times:?}");
+    }
+}
+
+fn check_ask(client: &'static str) {
+    let rule = "---\nguard: {when: {command: touch asked}, then: ask, message: WHY-ASKED}\n---\n";
+    let stage = Stage::new(client, &[(".agentrules/ask.md", rule)]).install(client);
+    let seen = stage.play(json!([{"run": "touch asked"}, {"run": "touch later"}]));
+    assert_eq!([stage.has("asked"), stage.has("later")], [false, true]);
+    assert!(seen.times("WHY-ASKED")[1] > 0, "the model was not told why:\n{}", seen.output);
+}
+
+fn check_stop(client: &'static str) {
+    let rule = "---\nguard: {event: stop, message: WHY-STOP}\n---\n";
+    let seen = Stage::new(client, &[(".agentrules/stop.md", rule)]).install(client).play(json!([]));
+    let told: Vec<_> = seen.times("WHY-STOP").iter().map(|times| *times > 0).collect();
+    // `opencode run` ends when its session is idle, and no plugin can hold it.
+    let expected: &[bool] = if client == "opencode" { &[false] } else { &[false, true] };
+    assert_eq!(told, expected, "{}", seen.output);
+}
+
+macro_rules! client_tests {
+    ($($client:ident)*) => {$(
+        mod $client {
+            use super::*;
+
+            const CLIENT: &str = stringify!($client);
+
+            #[test]
+            #[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+            fn lists_our_tools_obeys_guards_and_hears_each_rule_once() {
+                check_tools_guards_and_delivery(&Stage::new(CLIENT, &RULES).install(CLIENT));
+            }
+
+            #[test]
+            #[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+            fn hears_each_instruction_file_once_whichever_it_loads_by_itself() {
+                check_instruction_files(CLIENT);
+            }
+
+            #[test]
+            #[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+            fn neither_hangs_on_an_ask_nor_runs_it() {
+                check_ask(CLIENT);
+            }
+
+            #[test]
+            #[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+            fn is_held_by_a_stop_guard_for_one_turn_if_it_can_be() {
+                check_stop(CLIENT);
+            }
+        }
+    )*};
+}
+
+client_tests!(claude codex gemini opencode copilot);
+
+#[test]
+#[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+fn copilot_hears_and_logs_once_though_it_also_runs_claudes_hooks() {
+    check_tools_guards_and_delivery(&Stage::new("copilot", &RULES).install("copilot").install("claude"));
+}
