@@ -12,6 +12,7 @@
     reason = "the report goes to stdout, and a measurement that fails should stop the run"
 )]
 
+mod check;
 mod client;
 mod hook;
 mod report;
@@ -34,7 +35,7 @@ enum Effort {
 
 type Area = (&'static str, fn(Effort) -> Table);
 
-const AREAS: &[Area] = &[("server", server::measure), ("hook", hook::measure)];
+const AREAS: &[Area] = &[("server", server::measure), ("hook", hook::measure), ("check", check::measure)];
 
 fn main() -> ExitCode {
     let (flags, wanted): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|arg| arg.starts_with('-'));

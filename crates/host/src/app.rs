@@ -27,12 +27,18 @@ pub(crate) struct Location {
     /// The project's root [default: the nearest folder with .git or .agentrules]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) project: Option<PathBuf>,
+    /// In place of `AGENTRULES_HOME`, for the library.
+    #[arg(skip)]
+    pub(crate) home: Option<PathBuf>,
 }
 
 impl Location {
     /// The project, for someone who works in `folder`.
     pub(crate) fn project(&self, folder: &Path) -> Result<Project> {
-        let given_home = env::var_os("AGENTRULES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let given_home = self
+            .home
+            .clone()
+            .or_else(|| env::var_os("AGENTRULES_HOME").filter(|home| !home.is_empty()).map(PathBuf::from));
         let user_home = env::home_dir().or_else(|| given_home.clone());
         let user_home = user_home.ok_or_else(|| Error::new("there is no home folder; set HOME or AGENTRULES_HOME"))?;
         // A client starts us without a shell, so nothing has expanded `~`.
@@ -61,11 +67,15 @@ pub(crate) struct App {
 }
 
 impl App {
-    /// Fails when any layer of the settings is broken.
     pub(crate) fn open(location: &Location) -> Result<Self> {
         let folder =
             env::current_dir().map_err(|error| Error::new(format!("the working directory is unusable: {error}")))?;
-        let app = Self::with_what_loads(location.project(&folder)?, location.config.as_deref())?;
+        Self::whole(location.project(&folder)?, location.config.as_deref())
+    }
+
+    /// Fails when any layer of the settings is broken.
+    pub(crate) fn whole(project: Project, config: Option<&Path>) -> Result<Self> {
+        let app = Self::with_what_loads(project, config)?;
         if app.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
             return Err(Error::new(app.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")));
         }

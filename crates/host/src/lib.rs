@@ -1,4 +1,16 @@
 //! Write a rule once, as Markdown with frontmatter, and every coding agent gets it when it applies.
+//!
+//! Besides the `agentrules` command, this crate is a small library: open a [`Project`], then query its rules, decide on
+//! a tool call, check a diff or validate a handoff. It needs no server and no async runtime.
+//!
+//! ```no_run
+//! let project = agentrules::Project::open(".")?;
+//! for rule in project.query(&agentrules::Query::default().file("src/main.rs")) {
+//!     println!("{}: {}", rule.id, rule.body);
+//! }
+//! # Ok::<(), agentrules::Error>(())
+//! ```
+#![warn(missing_docs)]
 
 mod app;
 mod checking;
@@ -7,10 +19,13 @@ mod error;
 mod guarding;
 mod hooks;
 mod input;
+mod library;
 mod logging;
 mod mcp;
 mod settings;
 mod wire;
+
+pub use library::{Decision, Diagnostic, Error, Finding, Handoff, Match, Outcome, Plan, Project, Query, Rule, Severity};
 
 /// The binary's entry point, and no part of the library's API.
 #[doc(hidden)]

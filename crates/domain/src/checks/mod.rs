@@ -8,6 +8,7 @@ pub use handoff::Handoff;
 pub use scope::{Extent, Files, Tolerance, scope_check};
 
 use crate::diagnostic::Severity;
+use crate::guard::FileChange;
 use crate::secrets;
 
 /// Every text in it is redacted.
@@ -46,6 +47,13 @@ impl Finding {
 /// Warnings alone are no failure.
 pub fn is_ok(findings: &[Finding]) -> bool {
     findings.iter().all(|finding| finding.severity < Severity::Error)
+}
+
+pub fn added_secrets(change: &FileChange) -> Vec<Finding> {
+    let (text, added) = change.after();
+    let mut findings = secrets_check(text, Some(&change.path));
+    findings.retain(|finding| finding.line.is_some_and(|line| added.iter().any(|lines| lines.contains(&line))));
+    findings
 }
 
 pub fn secrets_check(text: &str, path: Option<&str>) -> Vec<Finding> {

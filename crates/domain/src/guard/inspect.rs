@@ -40,6 +40,15 @@ impl FileChange {
         Self { path, existed, is_deleted, edit: Edit::new(before, after, added, removed) }
     }
 
+    /// The new text, and the numbers of its added lines.
+    pub(crate) fn after(&self) -> (&str, Vec<std::ops::RangeInclusive<usize>>) {
+        let number = |offset: usize| self.edit.line_number(Hit { start: offset, is_removed: false });
+        (
+            &self.edit.after,
+            self.edit.added.iter().map(|run| number(run.start)..=number(run.end.saturating_sub(1))).collect(),
+        )
+    }
+
     /// The lines that it adds and removes.
     pub(crate) fn lines(&self) -> impl Iterator<Item = &str> {
         self.edit.added().chain(self.edit.removed()).flat_map(|(_, run)| run.lines())
