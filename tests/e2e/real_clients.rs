@@ -102,7 +102,14 @@ fn check_tools_guards_and_delivery(stage: &Stage) {
         {"write": "next.sql", "content": "select 2;\n"},
         {"write": "frozen.txt", "content": "x\n"},
     ]));
-    assert!(seen.requests[0]["tools"].to_string().contains("query_rules"), "our tools are missing:\n{}", seen.output);
+    // Claude Code and Codex hold MCP tools back until the model searches; Codex names only their namespace.
+    let listed = match stage.client {
+        "codex" => "- mcp__agentrules:",
+        "claude" => "mcp__agentrules__query_rules",
+        "copilot" => "agentrules-query_rules",
+        _ => "agentrules_query_rules",
+    };
+    assert!(seen.times(listed)[0] > 0, "our tools are missing:\n{}", seen.output);
     assert_eq!(["denied", "frozen.txt"].map(|path| stage.has(path)), [false; 2]);
     assert_eq!(["harmless", "new.sql", "next.sql"].map(|path| stage.has(path)), [true; 3]);
     for (reason, step) in [("WHY-DENIED", 1), ("WHY-FROZEN", 7)] {
