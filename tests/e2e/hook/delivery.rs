@@ -9,7 +9,7 @@ use crate::harness::{Sandbox, assert_mentions};
 fn the_start_brings_the_always_rules_and_an_index_of_the_request_rules() {
     let sandbox = guided();
     for client in LISTENING {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         let agent = Agent::new(&sandbox, client);
         let context = agent.start().passes();
         assert_times(&context, "ALWAYS-BODY", 1);
@@ -26,7 +26,7 @@ fn the_start_brings_the_always_rules_and_an_index_of_the_request_rules() {
 fn a_files_rules_come_once_when_it_is_read_or_created() {
     let sandbox = guided();
     for client in LISTENING {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         let agent = Agent::new(&sandbox, client);
         agent.start();
         assert_eq!(agent.reads("notes.txt"), "");
@@ -63,7 +63,7 @@ fn a_prompt_that_names_a_file_brings_its_rules() {
     let sandbox = guided();
     for client in [Claude, Codex, Gemini, Opencode, Copilot] {
         for prompt in ["fix a.py.", "look at @a.py", "why is `a.py` slow?"] {
-            println!("{client:?} {prompt}");
+            eprintln!("{client:?} {prompt}");
             let agent = Agent::new(&sandbox, client);
             agent.start();
             assert_times(&agent.prompt(prompt).passes(), "PYTHON-BODY", 1);

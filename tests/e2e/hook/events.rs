@@ -45,7 +45,7 @@ fn a_stop_guard_reads_the_agents_reply() {
 fn a_stop_guard_gives_one_more_turn_and_no_loop() {
     let sandbox = on_event("stop", "{notRunSinceEdit: cargo test}");
     for client in [Claude, Codex, Gemini, Copilot, CopilotAsClaude, VsCode, Cursor] {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         let agent = Agent::new(&sandbox, client);
         agent.stop().is_quiet();
         agent.writes("a.rs");
@@ -72,7 +72,7 @@ fn a_stop_guard_cannot_loop_when_the_client_does_not_say_that_it_was_held() {
 fn an_edit_calls_for_the_command_until_it_has_run() {
     let sandbox = test_before_commit();
     for client in ALL {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         let agent = Agent::new(&sandbox, client);
         agent.reads("a.rs");
         agent.tries("git commit -m x").is_quiet();
@@ -150,7 +150,7 @@ fn a_broken_rule_or_config_is_told_once_and_the_rest_decide() {
     ];
     for (path, text, name) in broken {
         for client in [Claude, Codex, Gemini] {
-            println!("{client:?} {path}");
+            eprintln!("{client:?} {path}");
             let sandbox = guarded();
             let agent = Agent::new(&sandbox, client);
             agent.start().is_quiet();

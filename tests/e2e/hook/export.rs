@@ -87,7 +87,7 @@ fn a_client_that_reads_the_block_is_not_told_it_again() {
     sandbox.write("CLAUDE.md", "@AGENTS.md\n");
     export(&sandbox);
     for (client, times) in [(Codex, 0), (Opencode, 0), (Copilot, 0), (Claude, 0), (Gemini, 1)] {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         let agent = Agent::new(&sandbox, client);
         assert_times(&agent.start().passes(), "ALWAYS-BODY", times);
         assert_times(&agent.reads("a.py"), "PYTHON-BODY", 1);

@@ -45,7 +45,7 @@ fn check_payloads(client: Client) {
     }
     let mut denied = 0;
     for fixture in &fixtures {
-        println!("{fixture}");
+        eprintln!("{fixture}");
         let answer = Agent::new(&sandbox, client).event(fixture);
         let tool = match fixture.as_str() {
             "beforeShellExecution" => Some("shell"),
@@ -144,7 +144,7 @@ fn cursors_user_level_hook_finds_the_project_from_the_payload() {
 fn a_warning_reaches_the_model_and_stops_nothing() {
     let sandbox = guarded();
     for client in LISTENING {
-        println!("{client:?}");
+        eprintln!("{client:?}");
         assert_times(&Agent::new(&sandbox, client).runs("touch warn"), "WHY-warn", 1);
     }
     Agent::new(&sandbox, Windsurf).tries("touch warn").passes();
@@ -175,7 +175,7 @@ fn garbage_passes_quietly() {
     let wrong_types = r#"{"hook_event_name": 7, "session_id": [], "cwd": {}, "tool_name": null, "input": 1}"#;
     for client in [Claude, Codex, Gemini, Opencode, Copilot, Cursor, Windsurf] {
         for garbage in ["", "\n", "not json", "{", "{}", "[]", "null", "7", "\0\u{feff}", wrong_types] {
-            println!("{client:?} {garbage:?}");
+            eprintln!("{client:?} {garbage:?}");
             let run = sandbox.pipe(&["hook", client.name()], garbage);
             assert_eq!(run.exits(0).stdout.trim(), if client == Windsurf { "" } else { "{}" });
         }
@@ -195,7 +195,7 @@ fn a_wrong_command_line_never_blocks() {
         &["hook", "claude", "--project", "no-such-folder"],
     ];
     for line in lines {
-        println!("{line:?}");
+        eprintln!("{line:?}");
         Answer::read(Claude, &payload, sandbox.pipe(line, &payload.to_string())).passes();
     }
     assert_eq!(sandbox.pipe(&["hook", "windsurf", "--no-such-flag"], "{}").exits(0).stdout, "");

@@ -137,7 +137,7 @@ fn a_corrupt_cache_changes_no_decision() {
         },
     ];
     for (n, damage) in damages.into_iter().enumerate() {
-        println!("damage {n}");
+        eprintln!("damage {n}");
         let sandbox = cached();
         for path in files_under(&sandbox.path(CACHE)) {
             fs::write(&path, damage(fs::read(&path).unwrap())).unwrap();
