@@ -9,6 +9,7 @@
 )]
 
 mod bad_files;
+mod checks;
 mod commands;
 mod dialects;
 mod discovery;
