@@ -15,6 +15,7 @@
 mod check;
 mod client;
 mod hook;
+mod replay;
 mod report;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
 #[path = "../tests/e2e/harness/sandbox.rs"]
@@ -35,7 +36,8 @@ enum Effort {
 
 type Area = (&'static str, fn(Effort) -> Table);
 
-const AREAS: &[Area] = &[("server", server::measure), ("hook", hook::measure), ("check", check::measure)];
+const AREAS: &[Area] =
+    &[("server", server::measure), ("hook", hook::measure), ("check", check::measure), ("replay", replay::measure)];
 
 fn main() -> ExitCode {
     let (flags, wanted): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|arg| arg.starts_with('-'));

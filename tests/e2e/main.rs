@@ -26,9 +26,11 @@ mod query;
 #[cfg(target_os = "linux")]
 mod real_clients;
 mod reload;
+mod replay;
 mod saved_files;
 mod sdk;
 mod settings;
+mod stats;
 #[cfg(unix)]
 mod symlinks;
 mod tools;

@@ -10,6 +10,7 @@ pub mod guard;
 pub mod hook;
 pub mod rules;
 pub mod secrets;
+pub mod stats;
 pub mod text;
 
 #[cfg(test)]

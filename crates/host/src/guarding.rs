@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use agentrules_domain::guard::{Action, Caller, Engine, Guardian, Policy, Record};
+use agentrules_domain::guard::{Action, Caller, Engine, Guardian, Past, Policy, Record};
 use agentrules_domain::rules::Library;
 use agentrules_infra::calls::KnownTools;
 use agentrules_infra::code::AstGrepMatcher;
@@ -10,6 +10,7 @@ use agentrules_infra::facts::{Judge, Machine};
 use agentrules_infra::project::{canonical, slashed};
 use agentrules_infra::shell::TreeSitterBash;
 use agentrules_infra::store::{FileLog, FileShelf};
+use agentrules_infra::transcripts;
 
 use crate::app::App;
 use crate::wire::Call;
@@ -51,6 +52,21 @@ impl App {
             max_days: self.settings.log.max_days,
             max_bytes: self.settings.log.max_bytes,
         }
+    }
+
+    pub(crate) fn deliveries(&self) -> FileLog {
+        FileLog { folder: self.project.data("deliveries"), ..self.log() }
+    }
+
+    /// This project's calls, in the transcripts that Claude Code and Codex keep.
+    pub(crate) fn transcripts(&self) -> impl Iterator<Item = Past> + Send {
+        let home = |variable: &str, default: &str| {
+            let moved = std::env::var_os(variable).filter(|folder| !folder.is_empty());
+            moved.map_or_else(|| self.project.user_home.join(default), Into::into)
+        };
+        let folders =
+            [home("CLAUDE_CONFIG_DIR", ".claude").join("projects"), home("CODEX_HOME", ".codex").join("sessions")];
+        transcripts::read(&folders, Some(self.project.clone()))
     }
 
     pub(crate) fn judge(&self) -> Option<Judge> {

@@ -15,6 +15,7 @@ pub mod project;
 pub mod repository;
 pub mod shell;
 pub mod store;
+pub mod transcripts;
 pub mod watch;
 pub mod yaml;
 

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::engine::Case;
-use super::{ExampleResult, Guardian, NoFacts, Record, StoreError};
+use super::{ExampleResult, Guardian, Past, Report, Scenario, StoreError, Tally};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::rules::{Library, LookupError, Reach, Rule, Source};
+use crate::rules::{Library, LookupError, Reach, Rule, RuleSet, Source};
 use crate::secrets;
 
-/// How many of the latest decisions a draft is tried on.
+/// How many past calls a draft is tried on, since an agent is waiting.
 const MAX_REPLAYED: usize = 20_000;
-const MAX_SAMPLES: usize = 10;
 
 /// The port through which rules are written. It touches only the project's `.agentrules` and the home's `rules`.
 pub trait RuleFiles {
@@ -32,10 +30,11 @@ pub struct Draft {
 pub struct Simulation {
     pub diagnostics: Vec<Diagnostic>,
     pub examples: Vec<ExampleResult>,
-    /// How many past calls it was tried on, and on how many it fired.
+    /// Made up for a draft without examples, so they have no say in whether it is ok.
+    pub scenarios: Vec<Scenario>,
     pub replayed: usize,
-    pub fired: usize,
-    pub samples: Vec<Record>,
+    pub unreadable: usize,
+    pub tally: Tally,
 }
 
 impl Simulation {
@@ -65,33 +64,23 @@ pub enum AuthoringError {
 
 impl Guardian {
     /// Runs a draft's examples, and tries it on this project's past calls. Facts about those are unknown.
-    pub fn simulate(&self, draft: Draft) -> Simulation {
-        let mut simulation = Simulation { diagnostics: draft.diagnostics, ..Simulation::default() };
-        let Some(rule) = draft.rule.filter(|rule| !rule.metadata.guards.is_empty()) else { return simulation };
-        simulation.examples = self.engine.test(&rule);
-        for record in self.records().filter(|record| record.event == super::Event::Tool).take(MAX_REPLAYED) {
-            let action =
-                self.engine.action(&record.tool, record.input.clone(), serde_json::Value::Null, record.cwd.clone());
-            let analysis = self.engine.analyse(&action, &self.layout, &NoFacts);
-            let case = Case {
-                action: &action,
-                analysis: &analysis,
-                layout: &self.layout,
-                facts: &NoFacts,
-                protects: &|_, _| false,
-            };
-            let decision = self.engine.decide(
-                &case,
-                rule.metadata.guards.iter().map(|guard| (&*rule, guard)),
-                &super::Policy::default(),
-            );
-            simulation.replayed += 1;
-            if decision.matches.iter().any(|it| it.rule == rule.id().as_str()) {
-                simulation.fired += 1;
-                simulation.samples.extend((simulation.fired <= MAX_SAMPLES).then_some(Record { decision, ..record }));
-            }
-        }
-        simulation
+    pub fn simulate(
+        &self,
+        draft: Draft,
+        active: &RuleSet,
+        transcripts: impl Iterator<Item = Past> + Send,
+    ) -> Simulation {
+        let Draft { rule, diagnostics } = draft;
+        let Some(rule) = rule.filter(|rule| !rule.metadata.guards.is_empty()) else {
+            return Simulation { diagnostics, ..Simulation::default() };
+        };
+        let examples = self.engine.test(&rule);
+        let scenarios = if examples.is_empty() { self.engine.scenarios(&rule) } else { Vec::new() };
+        let (replay, past) = (self.replay(active, Some(&rule)), self.past(transcripts).take(MAX_REPLAYED));
+        let Report { calls, unreadable, rules, .. } =
+            past.map(|it| replay.of(it)).fold(Report::default(), Report::merge);
+        let tally = rules.into_values().next().unwrap_or_default();
+        Simulation { diagnostics, examples, scenarios, replayed: calls, unreadable, tally }
     }
 
     pub fn save(

@@ -167,12 +167,18 @@ impl Guardian {
     }
 
     fn decide(&self, rules: &RuleSet, action: &Action, analysis: &Analysis, facts: &dyn Facts) -> Decision {
+        let case = Case { action, analysis, layout: &self.layout, facts, protects: &self.protection(rules) };
+        self.engine.decide(&case, rules.guards(), &self.policy)
+    }
+
+    /// Whether a guard or settings lie at a path, or with `true`, also under it.
+    pub(super) fn protection(&self, rules: &RuleSet) -> impl Fn(&str, bool) -> bool {
         let layout = &self.layout;
-        let protected = std::cell::LazyCell::new(|| {
+        let protected = std::cell::LazyCell::new(move || {
             let files = rules.guarded().map(|rule| &rule.origin.path).chain(&self.settings_files);
             files.map(|path| layout.resolve(&layout.root, path)).collect::<Vec<_>>()
         });
-        let protects = |path: &str, tree: bool| {
+        move |path, tree| {
             // A shell's wildcard passes over dot folders, unless it is inside one. A search by `find` does not.
             let reaches_hidden =
                 path.contains("/**/") || layout.inside(path).is_some_and(|it| it.starts_with('.') || it.contains("/."));
@@ -181,8 +187,7 @@ impl Guardian {
             protected
                 .iter()
                 .any(|file| is_hit(file) || pattern.as_ref().is_some_and(|it| text::fits_wildcard(it, file)))
-        };
-        self.engine.decide(&Case { action, analysis, layout, facts, protects: &protects }, rules.guards(), &self.policy)
+        }
     }
 
     pub(crate) fn fingerprint(&self, action: &Action) -> String {

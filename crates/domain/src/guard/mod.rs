@@ -23,6 +23,8 @@ mod pattern;
 mod ports;
 mod record;
 mod regex;
+mod replay;
+mod scenario;
 pub mod shell;
 mod waiver;
 
@@ -45,3 +47,5 @@ pub use model::{Event, Guard, Outcome, OverLimit};
 pub use pattern::CommandPattern;
 pub use ports::{CallReader, CodeMatcher, DecisionLog, Deed, Facts, NoFacts, Shelf, StoreError};
 pub use record::Record;
+pub use replay::{Past, PastCall, Replay, Report, Sample, Tally};
+pub use scenario::Scenario;

@@ -95,7 +95,7 @@ pub trait DecisionLog: Send + Sync {
     /// The time, in milliseconds since the epoch, and a new id.
     fn stamp(&self) -> (u64, String);
     fn append(&self, record: &Record) -> Result<(), StoreError>;
-    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + '_>;
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + Send + '_>;
 }
 
 /// Small values, each kept whole under a key.

@@ -25,6 +25,7 @@ pub trait NativeRules {
 /// A delivery that cannot be logged is made all the same.
 pub trait DeliveryLog {
     fn append(&self, delivery: &Delivery);
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Delivery> + '_>;
 }
 
 /// A stored format.

@@ -7,7 +7,9 @@ mod decisions;
 mod export;
 mod init;
 mod output;
+mod replay;
 mod rules;
+mod stats;
 mod status;
 
 use std::io::IsTerminal;
@@ -70,6 +72,10 @@ enum Command {
         /// The decision's id [default: the latest in which a guard fired]
         id: Option<String>,
     },
+    /// Show what the active rules, or a draft, would have stopped among past tool calls; nothing is run
+    Replay(replay::Replay),
+    /// Show how often each rule was delivered and fired, and which never were
+    Stats,
     /// Trust this project's settings and judge guards
     Trust(consent::TrustArguments),
     /// Let a stopped action through
@@ -164,6 +170,8 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Test { ids } => decide::test(&app, ids, out),
         Command::Log(log) => decisions::log(&app, &log, out),
         Command::Explain { id } => decisions::explain(&app, id.as_deref(), out),
+        Command::Replay(arguments) => replay::run(&app, &arguments, out),
+        Command::Stats => stats::run(&app, out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
         Command::Export { check } => export::run(&app, check, out),

@@ -19,7 +19,7 @@ use agentrules_infra::facts::Machine;
 use agentrules_infra::git::Changes;
 use agentrules_infra::native::NativeFiles;
 use agentrules_infra::project::{Project, canonical, slashed};
-use agentrules_infra::store::{FileConversations, FileLog, FileShelf};
+use agentrules_infra::store::{FileConversations, FileShelf};
 pub(crate) use clients::NAMES;
 use clients::{Client, Reply};
 use payload::{Heard, Moment, Payload};
@@ -113,7 +113,7 @@ fn answer(
         facts: &facts,
         conversations: &conversations,
         native: &NativeFiles::new(&app.project, &client.loads, cwd.clone()),
-        deliveries: &FileLog { folder: app.project.data("deliveries"), ..app.log() },
+        deliveries: &app.deliveries(),
         work_tree: &Changes::briefly(&app.project.root),
         baselines: &FileShelf { folder: app.project.data("conversations") },
         problems: &app.diagnostics,

@@ -9,6 +9,7 @@ use agentrules_domain::guard::{DecisionLog, Record, StoreError};
 
 use agentrules_domain::hook::{Delivery, DeliveryLog};
 use jiff::{SignedDuration, Timestamp};
+use serde::de::DeserializeOwned;
 
 use super::{append_lines, decode, encode, failure, names, open_to_append};
 
@@ -50,6 +51,17 @@ impl FileLog {
         append_lines(&mut file, line)
     }
 
+    fn read_backwards<T: DeserializeOwned>(&self) -> impl Iterator<Item = T> {
+        names(&self.folder, ENDING).into_iter().rev().flat_map(|name| {
+            let mut bytes = fs::read(self.folder.join(name)).unwrap_or_default();
+            let last_line = move || {
+                let start = bytes.split_last()?.1.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+                Some(bytes.drain(start..).collect::<Vec<_>>())
+            };
+            std::iter::from_fn(last_line).filter_map(|line| decode(&line))
+        })
+    }
+
     /// Leaves room for the file that has just been started.
     fn prune(&self, names: &[String], now: Timestamp) {
         let age = SignedDuration::from_hours(24 * self.max_days.min(36_500) as i64);
@@ -72,6 +84,10 @@ impl DeliveryLog for FileLog {
     fn append(&self, delivery: &Delivery) {
         encode(delivery).and_then(|line| self.write(&line)).ok();
     }
+
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Delivery> + '_> {
+        Box::new(self.read_backwards())
+    }
 }
 
 impl DecisionLog for FileLog {
@@ -84,14 +100,7 @@ impl DecisionLog for FileLog {
         encode(record).and_then(|line| self.write(&line)).map_err(|error| failure(&self.folder, &error))
     }
 
-    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + '_> {
-        Box::new(names(&self.folder, ENDING).into_iter().rev().flat_map(|name| {
-            let mut bytes = fs::read(self.folder.join(name)).unwrap_or_default();
-            let last_line = move || {
-                let start = bytes.split_last()?.1.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1);
-                Some(bytes.drain(start..).collect::<Vec<_>>())
-            };
-            std::iter::from_fn(last_line).filter_map(|line| decode(&line))
-        }))
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + Send + '_> {
+        Box::new(self.read_backwards())
     }
 }

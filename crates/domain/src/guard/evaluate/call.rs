@@ -93,6 +93,7 @@ impl Evaluation<'_> {
     fn has_variable(&self, name: &str, values: &[String], command: Option<&Command>) -> Truth {
         let on_line = command.and_then(|command| command.setting.env.iter().rfind(|(known, _)| known == name));
         match on_line.map(|(_, value)| value.clone()).or_else(|| self.case.facts.variable(name)) {
+            Some(value) if on_line.is_none() && value.contains(UNKNOWN) => Truth::Unknown,
             Some(value) if values.iter().any(|wanted| fits_wildcard(wanted, &value)) => Truth::True,
             Some(value) if value.contains(UNKNOWN) => Truth::Unknown,
             _ => Truth::False,

@@ -2,9 +2,12 @@
 
 mod call;
 mod file;
+mod hindsight;
 mod text;
 
 use std::cell::{OnceCell, RefCell};
+
+pub(super) use hindsight::Hindsight;
 
 use super::edit::Edit;
 use super::effect::Effect;
@@ -66,7 +69,11 @@ pub(super) struct Trial<'a> {
     notes: Vec<Note<'a>>,
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    fn new(subject: &'a Subject<'a>, rule: &'a Rule, base: String) -> Self {
+        Self { result: Truth::Unknown, subject, rule: rule.id().as_str(), base, notes: Vec::new() }
+    }
+
     pub(super) fn hits(&self) -> &[Hit] {
         self.notes.first().map_or(&[], |note| &note.seen.hits)
     }
@@ -127,13 +134,7 @@ impl<'a> Evaluation<'a> {
         let base = self.case.layout.resolve(&self.case.layout.root, &rule.origin.folder);
         let (mut best, mut best_score) = (None, 0);
         for subject in subjects.iter().filter(|subject| self.covers(rule, &base, subject.effect)) {
-            let mut trial = Trial {
-                result: Truth::Unknown,
-                subject,
-                rule: rule.id().as_str(),
-                base: base.clone(),
-                notes: Vec::new(),
-            };
+            let mut trial = Trial::new(subject, rule, base.clone());
             trial.result = self.test(&guard.when, 0, &mut trial).0;
             if trial.result == Truth::True {
                 return Some(trial);

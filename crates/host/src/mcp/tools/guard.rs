@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{State, Tool};
 use crate::error::Result;
-use crate::wire::{Call, Decision, Diagnostic, Example, Explanation, Logged, Rule};
+use crate::wire::{Call, Decision, Diagnostic, Example, Explanation, Rule, Sample, Scenario};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -56,22 +56,31 @@ struct Simulated {
     ok: bool,
     diagnostics: Vec<Diagnostic>,
     examples: Vec<Example>,
+    /// Made up if there are no examples
+    scenarios: Vec<Scenario>,
     /// How many past calls it was tried on
     replayed: usize,
     would_have_stopped: usize,
-    samples: Vec<Logged>,
+    /// Calls on which it might have fired, given facts that are gone
+    unknown: usize,
+    /// Lines of transcripts
+    unreadable: usize,
+    samples: Vec<Sample>,
 }
 
 fn simulate(state: &State, Simulate { rule }: Simulate) -> Result<Simulated> {
-    let simulation =
-        state.guarding.guardian.simulate(state.app.rule_writer().draft(Source::Project, "draft", &rule)?);
+    let draft = state.app.rule_writer().draft(Source::Project, "draft", &rule)?;
+    let simulation = state.guarding.guardian.simulate(draft, &state.library.snapshot(), state.app.transcripts());
     Ok(Simulated {
         ok: simulation.is_ok(),
         diagnostics: simulation.diagnostics.iter().map(Diagnostic::from).collect(),
         examples: simulation.examples.iter().map(|result| Example::new(result, None)).collect(),
+        scenarios: simulation.scenarios.iter().map(Scenario::from).collect(),
         replayed: simulation.replayed,
-        would_have_stopped: simulation.fired,
-        samples: simulation.samples.iter().map(Logged::from).collect(),
+        would_have_stopped: simulation.tally.stopped + simulation.tally.warned,
+        unknown: simulation.tally.unknown,
+        unreadable: simulation.unreadable,
+        samples: simulation.tally.samples.iter().map(Sample::from).collect(),
     })
 }
 

@@ -1,0 +1,95 @@
+//! What each rule has done, as far back as the logs go: how often it was delivered, and how often it fired.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::guard::Guardian;
+use crate::hook::DeliveryLog;
+use crate::rules::{Activation, Rule, RuleSet};
+
+/// How many days the chart has.
+pub const DAYS: usize = 14;
+const DAY: u64 = 24 * 60 * 60 * 1000;
+
+#[derive(Debug, Default)]
+pub struct Stats {
+    /// The rules that were delivered or fired, the busiest first.
+    pub used: Vec<(String, Usage)>,
+    /// The ids of the rules that could have been, and never were.
+    pub idle: Vec<String>,
+    /// The ids of the other rules, whose use leaves no trace: an agent asks for them, or its client loads them.
+    pub unseen: Vec<String>,
+    /// Those that hooks took part in.
+    pub conversations: usize,
+    pub delivered_chars: usize,
+    /// Had each conversation been given, once, every rule that its client does not load by itself.
+    pub everything_chars: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Usage {
+    pub delivered: usize,
+    pub fired: usize,
+    /// Both together, for each day in UTC. Today is the last.
+    pub by_day: [usize; DAYS],
+}
+
+impl Usage {
+    fn on(&mut self, time: u64, now: u64) -> &mut Self {
+        let age = usize::try_from((now / DAY).saturating_sub(time / DAY)).unwrap_or(DAYS);
+        if let Some(count) = self.by_day.iter_mut().nth_back(age) {
+            *count += 1;
+        }
+        self
+    }
+}
+
+impl Stats {
+    /// `deliverable` gives the rules that hooks would give or offer to a client.
+    pub fn gather(
+        rules: &RuleSet,
+        guardian: &Guardian,
+        deliveries: &dyn DeliveryLog,
+        deliverable: impl Fn(&str) -> Vec<Arc<Rule>>,
+    ) -> Self {
+        let (now, mut stats) = (guardian.log.stamp().0, Self::default());
+        let mut usage = BTreeMap::<String, Usage>::new();
+        let mut conversations = BTreeMap::<String, BTreeSet<Option<String>>>::new();
+        for delivery in deliveries.newest_first().filter(|it| it.repository == guardian.repository) {
+            for (id, chars) in delivery.rules {
+                usage.entry(id).or_default().on(delivery.time, now).delivered += 1;
+                stats.delivered_chars += chars;
+            }
+            conversations.entry(delivery.client).or_default().insert(delivery.conversation);
+        }
+        // A halted conversation's calls all name the rule that halted it, which fired once.
+        for record in guardian.records().filter(|record| !record.halted) {
+            for id in record.decision.matches.into_iter().map(|it| it.rule).collect::<BTreeSet<_>>() {
+                usage.entry(id).or_default().on(record.time, now).fired += 1;
+            }
+            if record.by_hook {
+                conversations.entry(record.client).or_default().insert(record.conversation);
+            }
+        }
+
+        let mut offered = BTreeSet::new();
+        for (client, held) in &conversations {
+            let rules = deliverable(client);
+            stats.conversations += held.len();
+            stats.everything_chars += held.len() * rules.iter().map(|rule| rule.body.chars().count()).sum::<usize>();
+            offered.extend(rules.iter().map(|rule| rule.id().clone()));
+        }
+        let leaves_trace = |rule: &Rule| {
+            let is_pushed = matches!(rule.activation, Activation::Always | Activation::Files);
+            rule.metadata.has_guard || (is_pushed && (conversations.is_empty() || offered.contains(rule.id())))
+        };
+        let unused = rules.listed().chain(rules.guarded()).filter(|rule| !usage.contains_key(rule.id().as_str()));
+        for (id, is_idle) in unused.map(|rule| (rule.id().to_string(), leaves_trace(rule))).collect::<BTreeMap<_, _>>()
+        {
+            if is_idle { stats.idle.push(id) } else { stats.unseen.push(id) }
+        }
+        stats.used = usage.into_iter().collect();
+        stats.used.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.delivered + usage.fired));
+        stats
+    }
+}

@@ -1,0 +1,104 @@
+//! `replay`.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use agentrules_domain::diagnostic::Severity;
+use agentrules_domain::guard::{Draft, Event, Report, RuleFiles, Tally};
+use agentrules_domain::rules::{Reach, Rule, Source};
+use agentrules_domain::text::{self, counted};
+use agentrules_infra::{files, transcripts};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use super::Exit;
+use super::decisions::local_time;
+use super::output::{self, BOLD, DIM, Output, PLAIN};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::wire;
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Replay {
+    /// A draft, anywhere on disk [default: the active rules]
+    rule_file: Option<PathBuf>,
+    /// Replay only this transcript, or those in this folder, whatever project they are from
+    #[arg(long = "transcript", value_name = "PATH")]
+    transcripts: Vec<PathBuf>,
+}
+
+pub(super) fn run(app: &App, arguments: &Replay, out: &mut Output) -> Result<Exit> {
+    let draft = arguments.rule_file.as_deref().map(|file| draft(app, file)).transpose()?;
+    if let Some(missing) = arguments.transcripts.iter().find(|path| !path.is_file() && !path.is_dir()) {
+        return Err(Error::new(format!("--transcript {}: no such file or folder", missing.display())));
+    }
+    let (rules, guardian) = (app.rules(Reach::Everything), app.guarding().guardian);
+    output::mention(app.problems(&rules));
+    let past: Box<dyn Iterator<Item = _> + Send> = match arguments.transcripts.as_slice() {
+        [] => Box::new(guardian.past(app.transcripts())),
+        paths => Box::new(transcripts::read(paths, None)),
+    };
+    let replay = guardian.replay(&rules, draft.as_deref());
+    let report = past.par_bridge().map(|past| replay.of(past)).reduce(Report::default, Report::merge);
+
+    let silent = Tally::default();
+    let mut tallies: Vec<_> = replay.ids().map(|id| (id, report.rules.get(id).unwrap_or(&silent))).collect();
+    tallies.sort_by_key(|(_, tally)| Reverse((tally.stopped, tally.warned, tally.unknown)));
+    if out.wants_json {
+        out.json(&wire::Replayed::new(&report, &tallies))?;
+    } else {
+        describe(&report, &tallies, out);
+    }
+    Ok(Exit::Success)
+}
+
+/// Reads the file as if it lay in the project's `.agentrules`.
+fn draft(app: &App, file: &Path) -> Result<Arc<Rule>> {
+    let (path, writer) = (file.display().to_string(), app.rule_writer());
+    let text = files::read_text(file, app.settings.rules.max_file_bytes)
+        .map_err(|error| Error::new(format!("{path} {error}")))?;
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    // Not every file name would do as an id.
+    let Draft { rule, mut diagnostics } =
+        writer.draft(Source::Project, &name, &text).or_else(|_| writer.draft(Source::Project, "draft", &text))?;
+    diagnostics.iter_mut().for_each(|diagnostic| diagnostic.path.clone_from(&path));
+    if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        return Err(Error::new(diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")));
+    }
+    output::mention(diagnostics.iter());
+    rule.filter(|rule| rule.metadata.guards.iter().any(|guard| guard.event == Event::Tool)).ok_or_else(|| {
+        Error::new(format!("{path} has no guard on tool calls, so there is nothing to replay; add one under `guard`"))
+    })
+}
+
+fn describe(report: &Report, tallies: &[(&str, &Tally)], out: &mut Output) {
+    if report.calls == 0 {
+        out.line("No past calls were found. Name a transcript of Claude Code or Codex with --transcript.");
+    } else {
+        let row = |(id, it): &(&str, &Tally)| {
+            vec![(*id).to_owned(), it.stopped.to_string(), it.warned.to_string(), it.unknown.to_string()]
+        };
+        out.table(&["RULE", "STOPPED", "WARNED", "UNKNOWN"], tallies.iter().map(row));
+        for (id, tally) in tallies.iter().filter(|(_, tally)| !tally.samples.is_empty()) {
+            out.line("");
+            out.styled(&[(BOLD, id)]);
+            for sample in &tally.samples {
+                let origin = format!("  {} {} {}: ", local_time(sample.time), sample.client, sample.then.name());
+                out.styled(&[(DIM, &origin), (PLAIN, &text::clip(&sample.action.replace('\n', " "), 100))]);
+                if sample.evidence != sample.action {
+                    out.styled(&[(DIM, &format!("    {}", sample.evidence))]);
+                }
+            }
+        }
+        out.line(format!("\n{} of {} would have been stopped.", report.stopped, counted(report.calls, "call")));
+    }
+    if tallies.iter().any(|(_, tally)| tally.unknown > 0) {
+        out.line("UNKNOWN counts the calls on which a rule might have fired: it needs a fact that was not recorded.");
+    }
+    if report.over_limit > 0 {
+        out.line(format!("Too large to judge: {}. A hook would have asked.", counted(report.over_limit, "call")));
+    }
+    if report.unreadable > 0 {
+        out.line(format!("{} could not be read.", counted(report.unreadable, "line")));
+    }
+}

@@ -1,0 +1,54 @@
+//! `stats`.
+
+use agentrules_domain::rules::Reach;
+use agentrules_domain::stats::{DAYS, Stats, Usage};
+use agentrules_domain::text::counted;
+
+use super::Exit;
+use super::output::{self, BOLD, Output, PLAIN};
+use crate::app::App;
+use crate::error::Result;
+use crate::{hooks, wire};
+
+const BARS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
+    let (rules, guardian) = (app.rules(Reach::Everything), app.guarding().guardian);
+    output::mention(app.problems(&rules));
+    let stats = Stats::gather(&rules, &guardian, &app.deliveries(), |client| hooks::preview(app, client));
+    if out.wants_json {
+        out.json(&wire::Stats::from(stats))?;
+        return Ok(Exit::Success);
+    }
+    if stats.used.is_empty() {
+        out.line("No rule has been delivered or has fired in this project. `agentrules doctor` checks the hooks.");
+    } else {
+        let row = |(id, it): &(String, Usage)| {
+            vec![id.clone(), it.delivered.to_string(), it.fired.to_string(), sparkline(&it.by_day)]
+        };
+        out.table(&["RULE", "DELIVERED", "FIRED", &format!("LAST {DAYS} DAYS")], stats.used.iter().map(row));
+    }
+    for (title, ids) in [
+        ("\nNever delivered or fired: ", &stats.idle),
+        ("\nNot counted, since the agent fetches them or its client loads them: ", &stats.unseen),
+    ] {
+        if !ids.is_empty() {
+            out.styled(&[(BOLD, title), (PLAIN, &ids.join(", "))]);
+        }
+    }
+    if let Some(percent) = (100 * stats.delivered_chars).checked_div(stats.everything_chars) {
+        out.line(format!(
+            "\nDelivered {} in {}: {percent}% of the {} that loading every rule in each would take.",
+            counted(stats.delivered_chars, "character"),
+            counted(stats.conversations, "conversation"),
+            stats.everything_chars,
+        ));
+    }
+    Ok(Exit::Success)
+}
+
+/// Scaled to its own busiest day. Rounding up keeps a quiet day apart from an empty one.
+fn sparkline(counts: &[usize]) -> String {
+    let most = counts.iter().copied().fold(1, usize::max);
+    counts.iter().filter_map(|count| BARS.get((count * (BARS.len() - 1)).div_ceil(most))).collect()
+}
