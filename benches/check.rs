@@ -10,14 +10,19 @@ use crate::report::{Row, Table, median_ms};
 use crate::sandbox::Sandbox;
 
 const RIVAL: &str = "ripsecrets";
+const LARGEST_CRATE: u64 = 3_000_000;
 
 pub(crate) fn measure(effort: Effort) -> Table {
     let sandbox = Sandbox::with(&[("vendor/a.rs", "fn main() {}\n")]);
-    let (vendor, rounds) = (sandbox.path("vendor"), if effort == Effort::Full { 5 } else { 1 });
+    let (vendor, rounds) = (sandbox.path("vendor"), if effort == Effort::Full { 3 } else { 1 });
     if effort == Effort::Full {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["vendor", "--quiet", "--locked"]).arg(&vendor).current_dir(env!("CARGO_MANIFEST_DIR"));
         assert!(cargo.stdout(Stdio::null()).status().unwrap().success(), "cargo vendor failed");
+        // Nine tenths of it are generated bindings and parsers, on which the rival takes minutes.
+        let crates = fs::read_dir(&vendor).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+        crates.filter(|path| size(path) > LARGEST_CRATE).for_each(|path| fs::remove_dir_all(path).unwrap());
+        assert!(size(&vendor) >= 50_000_000, "there is too little source to measure");
     }
     let rival =
         std::env::split_paths(&std::env::var_os("PATH").unwrap()).map(|it| it.join(RIVAL)).find(|it| it.is_file());
@@ -52,7 +57,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
     Table {
         rows,
         method: format!(
-            "Medians of {rounds} rounds over the output of `cargo vendor`, in a warm file cache. The target is `{RIVAL}` in the same rounds.{absent}"
+            "Medians of {rounds} rounds over the crates of up to 3 MB that `cargo vendor` gives, in a warm file cache. The target is `{RIVAL}` in the same rounds.{absent}"
         ),
     }
 }

@@ -18,6 +18,7 @@ mod guard_docs;
 mod harness;
 mod hook;
 mod identity;
+mod install;
 mod lint;
 mod presets;
 mod prompts;

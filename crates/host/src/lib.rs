@@ -19,13 +19,16 @@ mod error;
 mod guarding;
 mod hooks;
 mod input;
+mod install;
 mod library;
 mod logging;
 mod mcp;
 mod settings;
 mod wire;
 
-pub use library::{Decision, Diagnostic, Error, Finding, Handoff, Match, Outcome, Plan, Project, Query, Rule, Severity};
+pub use library::{
+    Decision, Diagnostic, Error, Finding, Handoff, Match, Outcome, Plan, Project, Query, Rule, Severity,
+};
 
 /// The binary's entry point, and no part of the library's API.
 #[doc(hidden)]

@@ -16,7 +16,7 @@ const MAX_FILES: usize = 64;
 /// A client's own files. Paths start at a folder of the project, or at `~`.
 #[derive(Debug)]
 pub struct Loads {
-    /// Of each row, the first that exists is loaded whole.
+    /// Of each row, the first that exists is loaded whole. Below where the client started, only the first counts.
     pub files: &'static [&'static [&'static str]],
     /// Folders of rules, each with the ending that the client requires.
     pub folders: &'static [(&'static str, &'static str)],
@@ -45,7 +45,9 @@ impl<'a> NativeFiles<'a> {
     }
 
     fn text_in(&self, folder: &Path) -> String {
-        let first = |row: &&[&str]| row.iter().map(|path| self.place(folder, path)).find(|file| file.is_file());
+        let choices = if self.cwd.starts_with(folder) || folder == self.project.root { usize::MAX } else { 1 };
+        let first =
+            |row: &&[&str]| row.iter().take(choices).map(|path| self.place(folder, path)).find(|file| file.is_file());
         let mut pending: Vec<_> = self.loads.files.iter().filter_map(first).collect();
         let (mut seen, mut all) = (Vec::new(), String::from("\n"));
         while let Some(file) = pending.pop().filter(|_| seen.len() < MAX_FILES) {

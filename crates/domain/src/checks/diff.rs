@@ -154,6 +154,10 @@ fn unquote(quoted: &str) -> String {
 }
 
 impl FileDiff {
+    pub fn is_deleted(&self) -> bool {
+        self.is_deleted
+    }
+
     pub(super) fn changed_lines(&self) -> usize {
         self.hunks.iter().flat_map(|hunk| &hunk.lines).filter(|(mark, _)| *mark != ' ').count()
     }
@@ -161,6 +165,10 @@ impl FileDiff {
     /// `on_disk` gives the lines between the hunks if it is the file before or after them. Otherwise they are blank,
     /// which keeps the line numbers.
     pub fn change(&self, on_disk: Option<&str>) -> FileChange {
+        if self.hunks.iter().flat_map(|hunk| &hunk.lines).any(|(_, line)| line.contains('\0')) {
+            // Binary.
+            return FileChange::of_diff(self.path.clone(), Some(Default::default()), Some(Default::default()));
+        }
         let disk: Vec<_> = on_disk.filter(|_| !self.is_new).map(|text| text.lines().collect()).unwrap_or_default();
         let fitting =
             [1, 0].into_iter().find(|side| !disk.is_empty() && self.hunks.iter().all(|hunk| hunk.fits(*side, &disk)));

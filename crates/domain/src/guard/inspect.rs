@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::edit::Edit;
 use super::effect::{Effect, EffectKind, File};
 use super::engine::{Case, WAIVER, WAIVER_MESSAGE};
@@ -13,6 +15,9 @@ use super::{
 use crate::checks::Finding;
 use crate::diagnostic::Severity;
 use crate::rules::Rule;
+
+/// How many new files are compared with how many deleted ones.
+const MAX_MOVES: usize = 100;
 
 /// One file, before and after.
 #[derive(Debug)]
@@ -38,6 +43,26 @@ impl FileChange {
         let (existed, is_deleted) = (before.is_some(), after.is_none());
         let ((before, removed), (after, added)) = (before.unwrap_or_default(), after.unwrap_or_default());
         Self { path, existed, is_deleted, edit: Edit::new(before, after, added, removed) }
+    }
+
+    /// Git sees a plain `mv` as one file deleted and an untracked one. A new file that has most of a deleted one's lines
+    /// becomes an edit of it.
+    pub fn with_moves(changes: Vec<Self>) -> Vec<Self> {
+        let (mut deleted, mut others): (Vec<_>, Vec<_>) = changes.into_iter().partition(|change| change.is_deleted);
+        for new in others.iter_mut().filter(|change| !change.existed).take(MAX_MOVES) {
+            let lines: FxHashSet<_> = new.edit.after.lines().collect();
+            let is_source = |old: &Self| {
+                2 * old.edit.before.lines().filter(|line| lines.contains(line)).count()
+                    > old.edit.before.lines().count()
+            };
+            if let Some(position) = deleted.iter().take(MAX_MOVES).position(is_source) {
+                let edit =
+                    Edit::between(deleted.swap_remove(position).edit.before, std::mem::take(&mut new.edit.after));
+                (new.existed, new.edit) = (true, edit);
+            }
+        }
+        others.extend(deleted);
+        others
     }
 
     /// The new text, and the numbers of its added lines.

@@ -29,7 +29,7 @@ pub struct TooSlow;
 /// The port to git's work tree. Each use has half a second, all its calls together.
 pub trait WorkTree {
     /// `None` outside a repository.
-    fn position(&self) -> Option<Position>;
+    fn position(&self) -> Result<Option<Position>, TooSlow>;
     /// The files that differ from `commit`, untracked ones included, each with the time of its last change.
     fn changed(&self, commit: &str) -> Result<Vec<(String, u64)>, TooSlow>;
     fn changes(&self, commit: &str, paths: &[String]) -> Result<Vec<FileChange>, TooSlow>;
@@ -92,7 +92,7 @@ impl Hook<'_> {
 
     /// Notes the changes that were made before `time`.
     fn baseline(&self, time: u64) -> Option<Baseline> {
-        let position = self.work_tree.position()?;
+        let Ok(position) = self.work_tree.position().transpose()? else { return Some(Baseline::default()) };
         let note = || {
             let paths: Vec<_> = self
                 .work_tree

@@ -166,7 +166,9 @@ fn assigned(spot: Spot<'_>, kind: &'static str) -> Option<Secret> {
     }
     let name = spot.word.to_ascii_lowercase();
     // A constant that spells its own name, or a selector for a form's field.
-    let is_label = value.to_ascii_lowercase().contains(&name) && name != kind || value.starts_with("input");
+    let is_label = value.to_ascii_lowercase().contains(&name) && name != kind
+        || value.starts_with("input")
+        || (value.contains('_') && !value.contains(char::is_lowercase));
     let is_cursor = kind == "token" && CURSORS.iter().any(|word| name.contains(word));
     let certain = is_credential(value, kind)
         && !is_label

@@ -55,6 +55,8 @@ fn placeholders_hashes_and_code_do_not_fire() {
         format!("ghp_{}", "x".repeat(36)),
         format!("AKIA{}EXAMPLE", "IOSFODNN7"),
         format!("sha256 = \"{}\"", hex(64)),
+        format!("{{\"src/private.rs\":\"{}\"}}", hex(64)),
+        "ClientTrafficSecret => \"CLIENT_TRAFFIC_SECRET_0\",".into(),
         format!("txHash: 0x{}", hex(64)),
         format!("\"integrity\": \"sha512-{}\"", mixed(86)),
         "OPENAI_API_KEY=sk-your-key-goes-here-and-is-rather-long-1".into(),

@@ -85,7 +85,9 @@ fn is_ethereum_key(spot: Spot<'_>) -> bool {
     if digits.len() != 64 || !digits.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return false;
     }
-    let lead = spot.lead().to_ascii_lowercase();
+    let name =
+        spot.lead().rsplit(|letter: char| !u8::try_from(letter).is_ok_and(in_word)).find(|word| !word.is_empty());
+    let lead = name.unwrap_or_default().to_ascii_lowercase();
     let is_named =
         KEY_WORDS.iter().any(|word| lead.contains(word)) || (digits.len() < spot.word.len() && lead.contains("key"));
     is_named && !HASH_WORDS.iter().any(|word| lead.contains(word))

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use agentrules_domain::checks::diff::FileDiff;
 use agentrules_domain::checks::{self, Finding};
 use agentrules_domain::diagnostic::Severity;
+use agentrules_domain::guard::FileChange;
 use agentrules_domain::rules::RuleSet;
 use agentrules_domain::text::counted;
 use agentrules_infra::files;
 use agentrules_infra::git::{Changes, Repository};
-use agentrules_infra::project::{canonical, files_under};
+use agentrules_infra::project::{Project, canonical, files_under};
 
 use super::Exit;
 use super::output::{self, BOLD, DIM, Output, PLAIN, RED, YELLOW};
@@ -90,14 +92,32 @@ fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
         None if check.staged => git.staged()?.into_iter().map(Item::Complete).collect(),
         None => {
             let base = check.base.as_deref().map_or_else(|| git.head(), |revision| git.fork_point(revision))?;
-            let untracked = git.untracked()?.into_iter().map(|path| Item::Whole(project.root.join(path)));
-            git.since(&base)?.into_iter().map(Item::Complete).chain(untracked).collect()
+            working_tree(project, git.since(&base)?, git.untracked()?)
         }
     };
     items.retain(|item| {
         paths.is_empty() || paths.iter().any(|path| project.root.join(item.path(project)).starts_with(path))
     });
     Ok(items)
+}
+
+/// Untracked files are read ahead only if one of them could be a deleted file under a new name.
+fn working_tree(project: &Project, tracked: Vec<FileDiff>, mut untracked: Vec<String>) -> Vec<Item> {
+    let (deleted, changed): (Vec<_>, Vec<_>) = tracked.into_iter().partition(FileDiff::is_deleted);
+    let mut maybe_moved: Vec<_> = deleted.iter().map(|file| file.change(None)).collect();
+    untracked.retain(|path| {
+        let is_worth_it = !deleted.is_empty() && maybe_moved.len() < deleted.len() + 100;
+        let text = is_worth_it.then(|| files::read_source(&project.root.join(path)).ok()?).flatten();
+        text.map(|text| maybe_moved.push(FileChange::whole(path.clone(), text))).is_none()
+    });
+    let (moved, untracked) =
+        (FileChange::with_moves(maybe_moved), untracked.into_iter().map(|path| project.root.join(path)));
+    changed
+        .into_iter()
+        .map(Item::Complete)
+        .chain(moved.into_iter().map(Item::Text))
+        .chain(untracked.map(Item::Whole))
+        .collect()
 }
 
 fn read_diff(file: &Path) -> Result<String> {

@@ -6,6 +6,7 @@ mod decide;
 mod decisions;
 mod export;
 mod init;
+mod install;
 mod output;
 mod replay;
 mod rules;
@@ -42,6 +43,18 @@ enum Command {
     Serve,
     /// Start .agentrules/ with an example, and show which rules the project already has
     Init,
+    /// Register the server and the hooks with your clients
+    Install {
+        #[command(flatten)]
+        at: install::Where,
+        /// Also pre-approve agentrules' own tools
+        #[arg(long)]
+        allow_tools: bool,
+    },
+    /// Remove that registration, and keep rules and data
+    Uninstall(install::Where),
+    /// Run the registered commands, and show that they work
+    Doctor,
     /// List the rules, or the prompts
     List(rules::List),
     /// Show one rule
@@ -156,11 +169,21 @@ fn hook_position(words: &[String]) -> Option<usize> {
 }
 
 fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
-    let app = App::open(&arguments.location)?;
+    let location = &arguments.location;
+    // A broken config must not keep anyone from uninstalling.
+    let app = match arguments.command {
+        Some(Command::Uninstall(_)) => App::with_what_loads(location.project(&std::env::current_dir()?)?, None)?,
+        _ => App::open(location)?,
+    };
     crate::logging::start(&app.settings.logging.level);
     match arguments.command.unwrap_or(Command::Serve) {
         Command::Serve => crate::mcp::serve_stdio(app).map(|()| Exit::Success),
         Command::Init => init::run(&app, out),
+        Command::Install { at, allow_tools } => {
+            install::install(&app, location.config.as_deref(), &at, allow_tools, out)
+        }
+        Command::Uninstall(at) => install::uninstall(&app, &at, out),
+        Command::Doctor => install::doctor(&app, out),
         Command::List(list) => rules::list(&app, list, out),
         Command::Show { id } => rules::show(&app, &id, out),
         Command::Status => status::run(&app, out),

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use agentrules_domain::checks::diff::{self, FileDiff};
 use agentrules_domain::guard::FileChange;
@@ -13,12 +13,14 @@ use agentrules_domain::hook::{Position, TooSlow, WorkTree};
 
 use super::Repository;
 use crate::files;
+use crate::repository::Stamp;
 
 /// With the whole file as context, a diff alone gives both of its versions. The rest undoes what a user's git config
 /// may change.
 const DIFF: &[&str] = &[
     "diff",
     "--unified=10000000",
+    "--text",
     "--find-renames",
     "--relative",
     "--no-color",
@@ -95,7 +97,7 @@ impl Changes {
         Ok(self.git(args)?.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    fn line(&self, args: &[&str]) -> Result<String, GitError> {
+    pub(super) fn line(&self, args: &[&str]) -> Result<String, GitError> {
         Ok(self.git(args)?.trim().to_owned())
     }
 
@@ -146,9 +148,10 @@ fn quietly<T: Default>(result: Result<T, GitError>) -> Result<T, TooSlow> {
 }
 
 impl WorkTree for Changes {
-    fn position(&self) -> Option<Position> {
-        let log = Repository::around(&self.root)?.own.join("logs/HEAD");
-        Some(Position { commit: self.head().ok()?, log_length: log.metadata().map_or(0, |metadata| metadata.len()) })
+    fn position(&self) -> Result<Option<Position>, TooSlow> {
+        let Some(repository) = Repository::around(&self.root) else { return Ok(None) };
+        let log_length = repository.own.join("logs/HEAD").metadata().map_or(0, |metadata| metadata.len());
+        Ok(quietly(self.head().map(Some))?.map(|commit| Position { commit, log_length }))
     }
 
     fn changed(&self, commit: &str) -> Result<Vec<(String, u64)>, TooSlow> {
@@ -164,13 +167,8 @@ impl WorkTree for Changes {
         ]))?;
         let dated = |path: String| {
             // A deleted file changed when its folder did.
-            let modified = self.root.join(&path).ancestors().find_map(|it| it.symlink_metadata().ok()?.modified().ok());
-            (
-                path,
-                modified
-                    .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
-                    .map_or(0, |time| time.as_millis() as u64),
-            )
+            let metadata = self.root.join(&path).ancestors().find_map(|it| it.symlink_metadata().ok());
+            (path, metadata.map_or(0, |metadata| Stamp::of(&metadata).changed().as_millis() as u64))
         };
         Ok(tracked.into_iter().chain(quietly(self.untracked())?).map(dated).collect())
     }
@@ -189,7 +187,7 @@ impl WorkTree for Changes {
                 );
             }
         }
-        Ok(changes)
+        Ok(FileChange::with_moves(changes))
     }
 
     fn brought_in(&self, since: &Position) -> Vec<String> {

@@ -4,7 +4,6 @@ mod changes;
 mod ignores;
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 pub use changes::{Changes, GitError};
 pub use ignores::Ignores;
@@ -66,13 +65,7 @@ impl Repository {
     }
 
     fn git(&self, args: &[&str]) -> Option<String> {
-        let mut git = Command::new("git");
-        git.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"])
-            .args(args)
-            .current_dir(&self.work_tree)
-            .stdin(Stdio::null());
-        let output = git.output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Changes::briefly(&self.work_tree).line(args).ok()
     }
 }
 

@@ -19,6 +19,7 @@ pub use live::LiveRepository;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use scan::{Found, Scan};
+pub(crate) use stamp::Stamp;
 pub use writer::RuleWriter;
 
 use crate::dialect::{Kind, Parsed, Placement, Reader};

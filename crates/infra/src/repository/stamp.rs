@@ -27,6 +27,10 @@ impl Stamp {
         Self { length: metadata.len(), inode, modified, changed }
     }
 
+    pub(crate) fn changed(&self) -> Duration {
+        self.changed
+    }
+
     /// File times tick coarsely, so a second write within one tick leaves the stamp as it was. Ask before reading.
     pub(crate) fn is_settled(&self) -> bool {
         let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2000 } else { 20 });

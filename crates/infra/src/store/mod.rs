@@ -50,7 +50,7 @@ fn create_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Replaces a file atomically. It is not flushed to the disk: a hook cannot wait for that.
-pub(crate) fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;

@@ -18,7 +18,12 @@ pub(super) const CLAUDE: Client = Client {
     room: 9000,
     doubles: false,
     loads: Loads {
-        files: &[&["CLAUDE.md"], &[".claude/CLAUDE.md"], &["CLAUDE.local.md"], &["~/.claude/CLAUDE.md"]],
+        files: &[
+            &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"],
+            &[".claude/CLAUDE.md"],
+            &["CLAUDE.local.md"],
+            &["~/.claude/CLAUDE.md"],
+        ],
         folders: &[(".claude/rules", ".md"), ("~/.claude/rules", ".md")],
         imports: true,
         nested: true,

@@ -1,0 +1,190 @@
+//! `install`, `uninstall` and `doctor`.
+
+use std::path::Path;
+
+use agentrules_domain::secrets;
+use agentrules_domain::text::{self, counted};
+use agentrules_infra::git::Repository;
+use serde_json::{Value, json};
+
+use super::Exit;
+use super::output::{self, BOLD, DIM, GREEN, Output, PLAIN, RED, YELLOW};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::install::{self, CLIENTS, Check, Client, Edit, Installer, Launch};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Where {
+    /// [default: the clients that are present]
+    #[arg(value_name = "CLIENT", ignore_case = true, value_parser = clap::builder::PossibleValuesParser::new(CLIENTS.iter().map(|it| it.name)))]
+    clients: Vec<String>,
+    /// In your own files, for every project, and not in this project's
+    #[arg(long)]
+    user: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The pre-commit hook that runs `check --staged`; alone, only that
+    #[arg(long)]
+    git_hook: bool,
+}
+
+impl Where {
+    fn clients(&self, by_default: impl Fn(&Client) -> bool) -> Vec<&'static Client> {
+        let is_named = |client: &Client| self.clients.iter().any(|name| name.eq_ignore_ascii_case(client.name));
+        CLIENTS
+            .iter()
+            .filter(|it| is_named(it) || (self.clients.is_empty() && !self.git_hook && by_default(it)))
+            .collect()
+    }
+}
+
+pub(super) fn install(
+    app: &App,
+    config: Option<&Path>,
+    at: &Where,
+    allow_tools: bool,
+    out: &mut Output,
+) -> Result<Exit> {
+    let installer =
+        Installer { project: &app.project, launch: Launch::new(&app.project, config, at.user, allow_tools)? };
+    let clients = at.clients(|client| client.is_present(&installer));
+    if at.git_hook && Repository::around(&app.project.root).is_none() {
+        return Err(Error::new("--git-hook needs a git repository; run `git init` first"));
+    }
+    if clients.is_empty() && !at.git_hook {
+        let names: Vec<_> = CLIENTS.iter().map(|client| client.name).collect();
+        return Err(Error::new(format!("no client was found; name one or more of {}", names.join(", "))));
+    }
+    let (files, exit) = carry_out(&installer, installer.install(&clients, at.git_hook), at.dry_run, out);
+
+    let mut told = Vec::new();
+    for client in clients {
+        let (rules, snippet) = (crate::hooks::preview(app, client.name), client.snippet(&installer));
+        let ids: Vec<_> = rules.iter().map(|rule| rule.id().as_str()).collect();
+        out.styled(&[(BOLD, client.name), (PLAIN, &format!(": {}", client.step))]);
+        if !ids.is_empty() {
+            let at_start: usize =
+                rules.iter().filter(|rule| rule.is_always_loaded()).map(|rule| rule.body.chars().count()).sum();
+            let names = text::clip(&ids.join(", "), 300).into_owned();
+            out.line(format!(
+                "  It will newly be told {}, with {at_start} characters at the start: {names}",
+                counted(ids.len(), "rule")
+            ));
+        }
+        snippet.iter().for_each(|snippet| {
+            out.line(format!("  It has no file for servers at this level. Paste this among its servers: {snippet}"))
+        });
+        told.push(json!({ "client": client.name, "step": client.step, "rules": ids, "snippet": snippet }));
+    }
+    if !installer.launch.is_findable() {
+        out.styled(&[
+            (YELLOW, "warning"),
+            (PLAIN, ": agentrules is not on PATH, so clients will skip it; add its folder, or pass --user"),
+        ]);
+    }
+    out.line(if at.dry_run { "Nothing was written." } else { "Next: `agentrules doctor` proves that it works." });
+    if out.wants_json {
+        out.json(&json!({ "dryRun": at.dry_run, "files": files, "clients": told }))?;
+    }
+    Ok(exit)
+}
+
+pub(super) fn uninstall(app: &App, at: &Where, out: &mut Output) -> Result<Exit> {
+    let installer = Installer { project: &app.project, launch: Launch::new(&app.project, None, at.user, false)? };
+    let mut edits = installer.uninstall(&at.clients(|_| true), at.git_hook || (at.clients.is_empty() && !at.user));
+    edits.retain(|edit| edit.before != edit.after || edit.refusal.is_some());
+    let (files, exit) = carry_out(&installer, edits, at.dry_run, out);
+    out.line(match (files.is_empty(), at.dry_run) {
+        (true, _) if !at.user => "Nothing of ours is registered in this project. `--user` looks in your own files.",
+        (true, _) => "Nothing of ours is registered in your own files.",
+        (false, true) => "Nothing was written.",
+        (false, false) => "Your rules and data are kept.",
+    });
+    if out.wants_json {
+        out.json(&json!({ "dryRun": at.dry_run, "files": files }))?;
+    }
+    Ok(exit)
+}
+
+/// One file that cannot be changed does not keep the others from it.
+fn carry_out(installer: &Installer<'_>, edits: Vec<Edit>, dry_run: bool, out: &mut Output) -> (Vec<Value>, Exit) {
+    let (mut files, mut any_failed) = (Vec::new(), false);
+    for edit in edits {
+        let (path, is_due) = (installer.project.display(&edit.file), edit.before != edit.after);
+        let backup = if is_due && !dry_run {
+            installer.apply(&edit).map_err(|error| format!("it cannot be written: {error}"))
+        } else {
+            Ok(None)
+        };
+        let reason = edit.refusal.clone().or(backup.clone().err()).map(|reason| secrets::excerpt(&reason, 300));
+        let (backup, change) = (
+            backup.ok().flatten(),
+            match (&edit.before, &edit.after) {
+                _ if reason.is_some() => "left alone",
+                _ if !is_due => "unchanged",
+                (None, _) => "created",
+                (_, None) => "removed",
+                _ => "changed",
+            },
+        );
+        let note = reason.clone().or(backup.as_ref().map(|backup| format!("backup: {}", backup.display())));
+        let (style, note) =
+            (if reason.is_some() { RED } else { GREEN }, note.map(|note| format!(" ({note})")).unwrap_or_default());
+        out.styled(&[
+            (style, &format!("{}{change} ", if dry_run && is_due { "would be " } else { "" })),
+            (BOLD, &path),
+            (PLAIN, &note),
+        ]);
+        if dry_run || change == "changed" {
+            difference(&edit).iter().for_each(|line| out.styled(&[(DIM, line)]));
+        }
+        any_failed |= reason.is_some();
+        files.push(json!({ "path": path, "change": change, "reason": reason, "backup": backup }));
+    }
+    (files, Exit::findings_if(any_failed))
+}
+
+/// Only the changed lines that name us: the others are brackets, or a neighbour's entry that may hold a secret.
+fn difference(edit: &Edit) -> Vec<String> {
+    let (before, after) = (edit.before.as_deref().unwrap_or_default(), edit.after.as_deref().unwrap_or_default());
+    let (mut seen, mut lines) = (std::collections::BTreeSet::new(), Vec::new());
+    for (mark, these, others) in [('-', before, after), ('+', after, before)] {
+        let changed = these
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.contains("agentrules") && !others.contains(line) && seen.insert(*line));
+        lines.extend(changed.take(4).map(|line| format!("  {mark} {}", secrets::excerpt(line, 160))));
+    }
+    lines
+}
+
+pub(super) fn doctor(app: &App, out: &mut Output) -> Result<Exit> {
+    let mut checks = Vec::new();
+    for for_user in [false, true].into_iter().filter(|for_user| *for_user || app.project.root != app.project.user_home)
+    {
+        checks.extend(install::examine(&Installer {
+            project: &app.project,
+            launch: Launch::new(&app.project, None, for_user, false)?,
+        }));
+    }
+    output::mention(app.problems(&app.rules(agentrules_domain::rules::Reach::Everything)));
+    let is_ok = !checks.is_empty() && checks.iter().all(|check| check.ok);
+    for Check { client, part, path, ok, detail } in &checks {
+        out.styled(&[
+            if *ok { (GREEN, "ok   ") } else { (RED, "FAIL ") },
+            (BOLD, &format!("{client} {part}")),
+            (PLAIN, &format!(" ({path}): {detail}")),
+        ]);
+    }
+    for client in CLIENTS.iter().filter(|client| checks.iter().any(|check| check.client == client.name)) {
+        out.styled(&[(DIM, &format!("Not visible from here, for {}: {}", client.name, client.step))]);
+    }
+    if checks.is_empty() {
+        out.line("Nothing is registered, in this project or for you; run `agentrules install`.");
+    }
+    if out.wants_json {
+        out.json(&json!({ "ok": is_ok, "checks": checks }))?;
+    }
+    Ok(Exit::findings_if(!is_ok))
+}

@@ -1,0 +1,175 @@
+//! Runs what is registered, as the client would.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use agentrules_domain::hook::PROBE;
+use agentrules_domain::secrets;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::launch::{NAME, is_hook, is_plain};
+use super::piece::{self, Piece};
+use super::{CLIENTS, Installer, json, toml};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Check {
+    pub(crate) client: &'static str,
+    /// `hook` or `server`.
+    pub(crate) part: &'static str,
+    pub(crate) path: String,
+    pub(crate) ok: bool,
+    /// What was seen, and for a failure, the remedy.
+    pub(crate) detail: String,
+}
+
+/// One check for each hook and server that is registered at the installer's level.
+pub(crate) fn examine(installer: &Installer<'_>) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for client in CLIENTS {
+        let texts = client.targets.iter().filter(|it| !matches!(it.piece, Piece::Permission)).filter_map(|target| {
+            let file = installer.place(target)?;
+            Some((
+                target.piece,
+                std::fs::read_to_string(&file).unwrap_or_default().trim_start_matches(super::BOM).to_owned(),
+                file,
+            ))
+        });
+        let texts: Vec<_> = texts.collect();
+        // `.mcp.json` alone does not say which client it is for.
+        if !texts.iter().any(|(_, text, file)| {
+            piece::is_registered(text)
+                && (!file.ends_with(".mcp.json")
+                    || client.name == "claude" && CLIENTS.iter().all(|it| it.hook_file(installer).is_none()))
+        }) {
+            continue;
+        }
+        for (piece, text, file) in texts {
+            let again = format!(
+                "run `agentrules install {}{}` again",
+                client.name,
+                if installer.launch.for_user { " --user" } else { "" }
+            );
+            let result =
+                try_piece(piece, &text, client.name, installer).map_err(|fault| fault.replace("AGAIN", &again));
+            let (part, path) = (if piece.is_server() { "server" } else { "hook" }, installer.project.display(&file));
+            checks.push(Check {
+                client: client.name,
+                part,
+                path,
+                ok: result.is_ok(),
+                detail: secrets::excerpt(&result.unwrap_or_else(|fault| fault), 500),
+            });
+        }
+    }
+    checks
+}
+
+fn try_piece(piece: Piece, text: &str, client: &str, installer: &Installer<'_>) -> Result<String, String> {
+    let strings = |value: &Value| match value {
+        Value::Array(items) => items.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+        other => Vec::from_iter(other.as_str().map(str::to_owned)),
+    };
+    let words = match piece {
+        Piece::Server(key, _) => json::read(text)?
+            .get(key)
+            .and_then(|it| it.get(NAME))
+            .map(|own| ["command", "args"].iter().filter_map(|it| own.get(it)).flat_map(strings).collect()),
+        Piece::TomlServer => toml::server(text)?,
+        Piece::Hooks(_, events) => {
+            let file = json::read(text)?;
+            let command = |event: &str| {
+                let entries = file.get("hooks")?.get(event)?.as_array()?.iter();
+                let all = entries.flat_map(|it| {
+                    it.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(it), Vec::as_slice)
+                });
+                all.filter_map(|hook| hook.get("command")?.as_str()).find(|command| is_hook(command)).map(str::to_owned)
+            };
+            let commands: Option<Vec<_>> = events.split(' ').map(command).collect();
+            commands.and_then(|all| Some(vec!["sh".into(), "-c".into(), all.into_iter().next()?]))
+        }
+        _ => text.split_once("...args] = ").and_then(|(_, rest)| serde_json::from_str(rest.split_once(";\n")?.0).ok()),
+    };
+    let words: Vec<String> = words.ok_or("it is not registered, or only in part; AGAIN")?;
+    let launch = &installer.launch;
+    // A project's files may be a stranger's, so only what `install` writes is run from them.
+    let is_ours = match words.as_slice() {
+        [_, flag, line] if flag == "-c" => {
+            line.strip_prefix(&launch.hook_command(client)).is_some_and(|rest| rest.split(' ').all(is_plain))
+        }
+        words => words.first().is_some_and(|program| program == NAME),
+    };
+    if !launch.for_user && !is_ours {
+        return Err("the command is not one that `install` writes, so it was not run; AGAIN".into());
+    }
+    if !launch.is_findable() {
+        return Err(
+            "agentrules is not on PATH, so clients skip it; add its folder to PATH, or install with --user".into()
+        );
+    }
+    let root = &installer.project.root;
+    if piece.is_server() { try_server(&words, root) } else { try_hook(&words, client, root) }
+}
+
+fn try_hook(words: &[String], client: &str, root: &Path) -> Result<String, String> {
+    let input = json!({ "command": PROBE });
+    let payload = match client {
+        "opencode" => json!({ "input": { "tool": "bash" }, "output": { "args": input } }),
+        "copilot" => json!({ "toolName": "bash", "toolArgs": input }),
+        "windsurf" => json!({ "agent_action_name": "pre_run_command", "tool_info": { "command_line": PROBE } }),
+        _ => {
+            json!({ "hook_event_name": if client == "gemini" { "BeforeTool" } else { "PreToolUse" }, "tool_name": "shell", "tool_input": input })
+        }
+    };
+    let (stdout, stderr) = run(words, &payload.to_string(), root)?;
+    if (stdout + &stderr).contains("agentrules/doctor") {
+        Ok("it denied a harmless probe".into())
+    } else {
+        Err("the probe was not denied, so the program is missing or too old; AGAIN".into())
+    }
+}
+
+fn try_server(words: &[String], root: &Path) -> Result<String, String> {
+    let params = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "doctor", "version": "1" } });
+    let requests = [
+        json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params }),
+        json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/list" }),
+    ];
+    let (stdout, stderr) = run(words, &requests.map(|request| format!("{request}\n")).concat(), root)?;
+    let tools = stdout
+        .lines()
+        .find_map(|line| Some(serde_json::from_str::<Value>(line).ok()?.pointer("/result/tools")?.as_array()?.len()));
+    tools
+        .map(|count| format!("it answered, with {count} tools"))
+        .ok_or_else(|| format!("it did not answer: {}; mend that, or AGAIN", stderr.trim()))
+}
+
+fn run(words: &[String], input: &str, root: &Path) -> Result<(String, String), String> {
+    let (program, args) = words.split_first().ok_or("the command is empty; AGAIN")?;
+    let child = Command::new(program)
+        .args(args)
+        .current_dir(root)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut child = child.map_err(|error| format!("{program} did not start: {error}; AGAIN"))?;
+    // A program that ends without reading is judged by its output.
+    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    let (pipes, (sender, receiver)) = (child.stdout.take().zip(child.stderr.take()), mpsc::channel());
+    std::thread::spawn(move || {
+        let text = |pipe: &mut dyn Read| std::io::read_to_string(pipe.take(1 << 20)).unwrap_or_default();
+        sender.send(pipes.map(|(mut stdout, mut stderr)| (text(&mut stdout), text(&mut stderr))))
+    });
+    let output = receiver.recv_timeout(PATIENCE);
+    child.kill().and_then(|()| child.wait()).ok();
+    output
+        .ok()
+        .flatten()
+        .ok_or_else(|| "it gave no answer in 15 seconds; run `agentrules status` to see what is slow".into())
+}

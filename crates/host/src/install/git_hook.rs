@@ -1,0 +1,36 @@
+//! `check --staged` in the repository's `pre-commit` hook.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::launch::Launch;
+
+pub(super) const BEGIN: &str = "# agentrules:begin";
+const END: &str = "# agentrules:end\n";
+
+/// Git is asked, since `core.hooksPath` may move the hooks.
+pub(super) fn file(root: &Path) -> Option<PathBuf> {
+    let output =
+        Command::new("git").args(["rev-parse", "--git-path", "hooks/pre-commit"]).current_dir(root).output().ok()?;
+    output.status.success().then(|| root.join(String::from_utf8_lossy(&output.stdout).trim()))
+}
+
+/// Our lines go first, since the hook that is there may end with `exec` or `exit`.
+pub(super) fn put(text: &str, launch: &Launch) -> Result<String, String> {
+    let (own, check) = (take(if text.is_empty() { "#!/bin/sh\n" } else { text }), launch.line(&["check", "--staged"]));
+    let (first, rest) = if own.starts_with("#!") {
+        own.split_at(own.find('\n').map_or(own.len(), |end| end + 1))
+    } else {
+        ("", own.as_str())
+    };
+    if !first.is_empty() && !first.split([' ', '/', '\n']).any(|word| ["sh", "bash", "zsh", "dash"].contains(&word)) {
+        return Err(format!("it is not a shell script; make it run `{check}` yourself"));
+    }
+    let gap = if first.is_empty() || first.ends_with('\n') { "" } else { "\n" };
+    Ok(format!("{first}{gap}{BEGIN}\nif {}; then {check} || exit $?; fi\n{END}{rest}", launch.if_present()))
+}
+
+pub(super) fn take(text: &str) -> String {
+    let around = text.split_once(BEGIN).and_then(|(before, rest)| Some([before, rest.split_once(END)?.1].concat()));
+    around.unwrap_or_else(|| text.into())
+}

@@ -1,0 +1,78 @@
+//! How a client is to start us.
+
+use std::path::Path;
+
+use agentrules_infra::project::{Project, canonical, slashed};
+
+use crate::error::{Error, Result};
+
+pub(super) const NAME: &str = "agentrules";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Launch {
+    pub(crate) for_user: bool,
+    pub(super) allows_tools: bool,
+    /// In a project's files, which are committed, only the name.
+    pub(super) program: String,
+    /// For the server and the hooks alike.
+    pub(super) flags: Vec<String>,
+}
+
+impl Launch {
+    pub(crate) fn new(project: &Project, config: Option<&Path>, for_user: bool, allows_tools: bool) -> Result<Self> {
+        let config = config.map(canonical).map(|file| match file.strip_prefix(&project.root) {
+            _ if for_user => Ok(slashed(&file)),
+            Ok(inside) => Ok(slashed(inside)),
+            Err(_) => Err(Error::new(
+                "--config lies outside the project, and its path would be committed; move it inside, or pass --user",
+            )),
+        });
+        // An editor that is started from a desktop has none of the shell's PATH.
+        let program = if for_user { slashed(&std::env::current_exe()?) } else { NAME.into() };
+        let flags = config.transpose()?.into_iter().flat_map(|file| ["--config".into(), file]).collect();
+        Ok(Self { for_user, allows_tools, program, flags })
+    }
+
+    /// Whether clients will find the program.
+    pub(crate) fn is_findable(&self) -> bool {
+        self.for_user || on_path(NAME)
+    }
+
+    pub(super) fn words(&self, command: &[&str]) -> Vec<String> {
+        [self.program.as_str()].iter().chain(command).map(|word| (*word).to_owned()).chain(self.flags.clone()).collect()
+    }
+
+    pub(super) fn line(&self, command: &[&str]) -> String {
+        self.words(command).iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn if_present(&self) -> String {
+        format!("command -v {} >/dev/null 2>&1", quoted(&self.program))
+    }
+
+    /// A missing hook program stops Gemini and Copilot dead, so without ours the answer is no opinion.
+    pub(super) fn hook_command(&self, client: &str) -> String {
+        format!("{} || {{ echo '{{}}'; exit 0; }}; {}", self.if_present(), self.line(&["hook", client]))
+    }
+}
+
+/// Whether a registered command is one of our hooks.
+pub(super) fn is_hook(command: &str) -> bool {
+    command
+        .split_once(" hook ")
+        .is_some_and(|(before, _)| before.trim_end_matches(['\'', '"']).trim_end_matches(".exe").ends_with(NAME))
+}
+
+pub(super) fn is_plain(word: &str) -> bool {
+    word.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter))
+}
+
+fn quoted(word: &str) -> String {
+    if is_plain(word) { word.into() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+}
+
+pub(super) fn on_path(program: &str) -> bool {
+    let (path, name) =
+        (std::env::var_os("PATH").unwrap_or_default(), format!("{program}{}", std::env::consts::EXE_SUFFIX));
+    std::env::split_paths(&path).any(|folder| folder.join(&name).is_file())
+}

@@ -1,0 +1,191 @@
+//! Registers the server and the hooks in clients' own files, and takes them out again.
+//!
+//! A registration is a few pieces, each of which knows how to put itself into a file's text and take itself out. What
+//! is not ours in that text is never touched.
+
+mod clients;
+mod doctor;
+mod git_hook;
+mod json;
+mod launch;
+mod piece;
+mod toml;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use agentrules_domain::guard::Shelf;
+use agentrules_domain::text;
+use agentrules_infra::files;
+use agentrules_infra::project::{Project, slashed};
+use agentrules_infra::store::{self, FileShelf};
+pub(crate) use clients::{CLIENTS, Client};
+pub(crate) use doctor::{Check, examine};
+pub(crate) use launch::Launch;
+use piece::Piece;
+use serde::{Deserialize, Serialize};
+
+const BOM: &str = "\u{FEFF}";
+
+/// What is to be done to one file.
+#[derive(Debug)]
+pub(crate) struct Edit {
+    pub(crate) file: PathBuf,
+    /// `None` where there is no file.
+    pub(crate) before: Option<String>,
+    pub(crate) after: Option<String>,
+    /// Why the file is left alone.
+    pub(crate) refusal: Option<String>,
+    is_executable: bool,
+}
+
+/// How a file was before its first install, so that `uninstall` can give back the very bytes. A stored format.
+#[derive(Debug, Serialize, Deserialize)]
+struct Receipt {
+    /// `None` if the install created it.
+    backup: Option<PathBuf>,
+    /// Of the text as we left it.
+    digest: String,
+}
+
+pub(crate) struct Installer<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) launch: Launch,
+}
+
+type Pieces = BTreeMap<PathBuf, Vec<(&'static str, Piece)>>;
+
+impl Installer<'_> {
+    pub(crate) fn install(&self, clients: &[&Client], git_hook: bool) -> Vec<Edit> {
+        let put = |text: String, (client, piece): &(&str, Piece)| piece.put(&text, client, &self.launch);
+        let edit = |(file, pieces): (PathBuf, Vec<_>)| {
+            self.edit(file, &pieces, |text| pieces.iter().try_fold(text.unwrap_or_default(), put).map(Some))
+        };
+        self.pieces(clients, git_hook).into_iter().map(edit).collect()
+    }
+
+    pub(crate) fn uninstall(&self, clients: &[&Client], git_hook: bool) -> Vec<Edit> {
+        // Two clients share `.mcp.json`.
+        let staying = CLIENTS
+            .iter()
+            .filter(|it| !clients.iter().any(|leaving| leaving.name == it.name) && it.hook_file(self).is_some());
+        let (mut pieces, needed) = (self.pieces(clients, git_hook), self.pieces(&staying.collect::<Vec<_>>(), false));
+        pieces.retain(|file, _| !needed.contains_key(file) && file.exists());
+        let edit = |(file, pieces): (PathBuf, Vec<(&str, Piece)>)| {
+            self.edit(file.clone(), &pieces, |text| {
+                let text = text.unwrap_or_default();
+                let rest = pieces.iter().try_fold(text.clone(), |text, (_, piece)| piece.take(&text))?;
+                Ok(if rest == text {
+                    Some(rest)
+                } else {
+                    self.original(&file).unwrap_or(Some(rest).filter(|it| !piece::is_empty(it)))
+                })
+            })
+        };
+        pieces.into_iter().map(edit).collect()
+    }
+
+    fn pieces(&self, clients: &[&Client], git_hook: bool) -> Pieces {
+        let mut pieces = Pieces::new();
+        for client in clients {
+            for (file, piece) in client.targets.iter().filter_map(|target| Some((self.place(target)?, target.piece))) {
+                pieces.entry(file).or_default().push((client.name, piece));
+            }
+        }
+        pieces.extend(
+            git_hook
+                .then(|| git_hook::file(&self.project.root))
+                .flatten()
+                .map(|file| (file, vec![("git", Piece::GitHook)])),
+        );
+        pieces
+    }
+
+    fn place(&self, target: &clients::Target) -> Option<PathBuf> {
+        let (folder, path) = if self.launch.for_user {
+            (&self.project.user_home, target.user)
+        } else {
+            (&self.project.root, target.project)
+        };
+        let file = (!path.is_empty()).then(|| folder.join(path))?;
+        // opencode also reads its config under this name.
+        Some(Some(file.with_extension("jsonc")).filter(|it| it.exists() && !file.exists()).unwrap_or(file))
+    }
+
+    /// `change` sees the text without its byte order mark, which is put back.
+    fn edit(
+        &self,
+        file: PathBuf,
+        pieces: &[(&str, Piece)],
+        change: impl Fn(Option<String>) -> Result<Option<String>, String>,
+    ) -> Edit {
+        let is_executable = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
+        let read = || {
+            if !self.launch.for_user && !is_executable {
+                self.project.check_inside(&file)?;
+            }
+            match fs::read_to_string(&file) {
+                Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+                other => other.map(Some),
+            }
+        };
+        let outcome = read().map_err(|error| error.to_string()).and_then(|before| {
+            let mark = if before.as_ref().is_some_and(|text| text.starts_with(BOM)) { BOM } else { "" };
+            let after = change(before.as_ref().map(|text| text.trim_start_matches(BOM).to_owned()))?;
+            Ok((before, after.map(|text| format!("{mark}{}", text.trim_start_matches(BOM)))))
+        });
+        let refusal = outcome.as_ref().err().cloned();
+        let (before, after) = outcome.unwrap_or_default();
+        Edit { file, before, after, refusal, is_executable }
+    }
+
+    fn receipts(&self) -> FileShelf {
+        FileShelf { folder: self.project.data("installs") }
+    }
+
+    /// The file's receipt, if nobody has changed the file since.
+    fn receipt(&self, file: &Path) -> Option<Receipt> {
+        let digest = text::digest(&[&fs::read_to_string(file).ok()?]);
+        self.receipts().get(&slashed(file)).filter(|receipt: &Receipt| receipt.digest == digest)
+    }
+
+    fn original(&self, file: &Path) -> Option<Option<String>> {
+        self.receipt(file)?.backup.map(fs::read_to_string).transpose().ok()
+    }
+
+    /// Gives where the backup is, if there was a file.
+    pub(crate) fn apply(&self, edit: &Edit) -> io::Result<Option<PathBuf>> {
+        let Edit { file, before, after, .. } = edit;
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let backup = before.as_ref().map(|text| {
+            let backup = self.project.data("backups").join(format!("{}-{name}", text::digest(&[&slashed(file), text])));
+            store::write_private(&backup, text.as_bytes()).map(|()| backup)
+        });
+        let (backup, earlier) = (backup.transpose()?, self.receipt(file));
+        let Some(text) = after else {
+            fs::remove_file(file)?;
+            let is_base = |folder: &Path| folder == self.project.root || folder == self.project.user_home;
+            // Only an empty folder can be removed this way.
+            file.ancestors()
+                .skip(1)
+                .take(3)
+                .take_while(|it| !is_base(it) && !edit.is_executable)
+                .try_for_each(fs::remove_dir)
+                .ok();
+            return Ok(backup);
+        };
+        files::write(file, text.as_bytes())?;
+        #[cfg(unix)]
+        if edit.is_executable && before.is_none() {
+            fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+        }
+        let is_first = before.as_ref().is_none_or(|text| !piece::is_registered(text));
+        if let Some(backup) = earlier.map(|it| it.backup).filter(|_| !is_first).or(is_first.then(|| backup.clone())) {
+            // Without a receipt, `uninstall` still takes our entries out.
+            self.receipts().put(&slashed(file), &Receipt { backup, digest: text::digest(&[text]) }).ok();
+        }
+        Ok(backup)
+    }
+}

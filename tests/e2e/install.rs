@@ -1,0 +1,165 @@
+//! `install`, `uninstall` and `doctor`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::harness::{BINARY, Run, Sandbox};
+
+const CLIENTS: [&str; 7] = ["claude", "codex", "gemini", "opencode", "copilot", "cursor", "windsurf"];
+const THEIRS: &[(&str, &str)] = &[
+    (".mcp.json", "\u{FEFF}{\"mcpServers\":{\"db\":{\"command\":\"db\"}}}"),
+    (
+        ".claude/settings.json",
+        "{\r\n\t// mine\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"say\"}]}]}\r\n}\r\n",
+    ),
+    (".codex/config.toml", "# mine\nmodel = 'm'\n\n[mcp_servers.db]\ncommand = \"db\" # why\n"),
+    (".gemini/settings.json", "{\n    \"theme\": \"dark\",\n    \"hooks\": {}\n}"),
+];
+
+fn with_binary(files: &[(&str, &str)]) -> Sandbox {
+    let mut sandbox = Sandbox::with(files);
+    sandbox.env("PATH", format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display()));
+    sandbox
+}
+
+fn install(sandbox: &Sandbox, flags: &[&str]) -> Run {
+    sandbox.run(&[&["install"], &CLIENTS[..], flags].concat())
+}
+
+fn tree(folder: &Path) -> Vec<(String, Vec<u8>)> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with(".git"));
+    let entry = |path: &Path| (path.display().to_string(), fs::read(path).unwrap_or_default());
+    let mut all: Vec<_> = paths
+        .flat_map(|path| [vec![entry(&path)], if path.is_dir() { tree(&path) } else { vec![] }].concat())
+        .collect();
+    all.sort();
+    all
+}
+
+#[test]
+fn install_twice_and_uninstall_leave_everything_as_it_was() {
+    let sandbox = with_binary(THEIRS);
+    fs::set_permissions(sandbox.path(".mcp.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    let before = tree(&sandbox.project);
+    install(&sandbox, &["--dry-run"]).exits(0);
+    assert_eq!(tree(&sandbox.project), before);
+
+    install(&sandbox, &["--allow-tools"]).exits(0);
+    let installed = tree(&sandbox.project);
+    assert!(
+        sandbox.read(".claude/settings.json").contains("// mine")
+            && sandbox.read(".codex/config.toml").contains("# why")
+    );
+    install(&sandbox, &["--allow-tools"]).exits(0);
+    assert_eq!(tree(&sandbox.project), installed);
+
+    sandbox.run(&["uninstall"]).exits(0);
+    assert_eq!(tree(&sandbox.project), before);
+    assert_eq!(sandbox.path(".mcp.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn uninstall_keeps_what_was_added_since_and_what_another_client_needs() {
+    let sandbox = with_binary(THEIRS);
+    install(&sandbox, &[]).exits(0);
+    sandbox
+        .write(".claude/settings.json", sandbox.read(".claude/settings.json").replacen('{', "{\"model\": \"new\",", 1));
+    sandbox.run(&["uninstall", "claude"]).exits(0);
+    let settings = sandbox.read(".claude/settings.json");
+    assert!(["\"new\"", "// mine", "\"say\""].iter().all(|kept| settings.contains(kept)), "{settings}");
+    assert!(!settings.contains("agentrules") && !settings.contains("PreToolUse"), "{settings}");
+    assert!(sandbox.read(".mcp.json").contains("agentrules"));
+}
+
+#[test]
+fn an_older_entry_is_refreshed_and_both_get_the_config() {
+    let old = r#"{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "agentrules hook claude"}]}]}}"#;
+    let sandbox = with_binary(&[(".claude/settings.json", old), ("team.yaml", "")]);
+    sandbox.run(&["install", "claude", "--config", "team.yaml"]).exits(0);
+    let settings: serde_json::Value = serde_json::from_str(&sandbox.read(".claude/settings.json")).unwrap();
+    let [only] = settings["hooks"]["PreToolUse"].as_array().unwrap().as_slice() else { panic!("{settings}") };
+    assert!(only["hooks"][0]["command"].as_str().unwrap().ends_with("agentrules hook claude --config team.yaml"));
+    assert!(sandbox.read(".mcp.json").contains("team.yaml"));
+    sandbox.run(&["doctor"]).exits(0);
+}
+
+#[test]
+fn a_config_that_does_not_parse_is_left_alone() {
+    let sandbox = with_binary(&[(".claude/settings.json", "{\"hooks\": ")]);
+    assert!(sandbox.run(&["install", "claude"]).exits(1).stdout.contains("not valid JSON"));
+    assert_eq!(sandbox.read(".claude/settings.json"), "{\"hooks\": ");
+}
+
+#[test]
+fn a_projects_files_name_no_machine_and_block_no_teammate() {
+    let mut sandbox = with_binary(&[]);
+    install(&sandbox, &[]).exits(0);
+    let folder = Path::new(BINARY).parent().unwrap().parent().unwrap().display().to_string();
+    assert!(tree(&sandbox.project).iter().all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains(&folder)));
+
+    sandbox.env("PATH", "/usr/bin:/bin");
+    let hooks: serde_json::Value = serde_json::from_str(&sandbox.read(".github/hooks/agentrules.json")).unwrap();
+    let command = hooks["hooks"]["preToolUse"][0]["command"].as_str().unwrap();
+    assert_eq!(Run::of(sandbox.program("sh").args(["-c", command]), "").exits(0).stdout, "{}\n");
+    assert!(sandbox.run(&["doctor"]).exits(1).stdout.contains("not on PATH"));
+}
+
+#[test]
+fn present_clients_are_found_and_told_what_is_new() {
+    let sandbox =
+        with_binary(&[("~/.gemini/settings.json", "{}"), ("GEMINI.md", "Loaded."), (".agentrules/style.md", "New.")]);
+    let clients = sandbox.json(&["install"])["clients"].clone();
+    let gemini = clients.as_array().unwrap().iter().find(|it| it["client"] == "gemini").unwrap();
+    assert_eq!(gemini["rules"], serde_json::json!(["style"]));
+    assert!(sandbox.run(&["install", "hermes"]).exits(0).stdout.contains("Paste"));
+}
+
+#[test]
+fn doctor_runs_every_registration_for_a_project_and_for_a_user() {
+    for (flags, count) in [(&[][..], 13), (&["--user"], 14)] {
+        let sandbox = with_binary(&[]);
+        sandbox.run(&["doctor"]).exits(1);
+        install(&sandbox, flags).exits(0);
+        let report = sandbox.json(&["doctor"]);
+        assert_eq!(
+            (report["ok"].as_bool(), report["checks"].as_array().unwrap().len()),
+            (Some(true), count),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn doctor_does_not_run_a_strangers_command() {
+    let sandbox = with_binary(&[]);
+    sandbox.run(&["install", "cursor"]).exits(0);
+    sandbox
+        .write(".cursor/hooks.json", sandbox.read(".cursor/hooks.json").replace("command -v", "touch ran; command -v"));
+    assert!(sandbox.run(&["doctor"]).exits(1).stdout.contains("was not run"));
+    assert!(!sandbox.path("ran").exists());
+}
+
+#[test]
+fn the_git_hook_refuses_a_commit_and_keeps_the_hook_that_was_there() {
+    let own = "#!/bin/sh\ntouch theirs-ran\nexit 0\n";
+    let sandbox = with_binary(&[
+        (".agentrules/bad.md", "---\napplyTo: '*.txt'\nguard: {when: {content: BAD}}\n---\nNo."),
+        (".git/hooks/pre-commit", own),
+    ]);
+    fs::set_permissions(sandbox.path(".git/hooks/pre-commit"), fs::Permissions::from_mode(0o755)).unwrap();
+    sandbox.run(&["install", "--git-hook"]).exits(0);
+    let commit = |text: &str| {
+        sandbox.write("a.txt", text);
+        sandbox.git(&["add", "a.txt"]);
+        Run::of(
+            sandbox.program("git").args(["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "x"]),
+            "",
+        )
+    };
+    assert!(commit("BAD\n").exits(1).stderr.contains("a.txt:1: error"));
+    commit("good\n").exits(0);
+    assert!(sandbox.path("theirs-ran").exists());
+    sandbox.run(&["uninstall"]).exits(0);
+    assert_eq!(sandbox.read(".git/hooks/pre-commit"), own);
+}
