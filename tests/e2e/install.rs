@@ -163,3 +163,80 @@ fn the_git_hook_refuses_a_commit_and_keeps_the_hook_that_was_there() {
     sandbox.run(&["uninstall"]).exits(0);
     assert_eq!(sandbox.read(".git/hooks/pre-commit"), own);
 }
+
+#[test]
+fn what_the_user_wrote_about_us_comes_back() {
+    let settings = r#"{"permissions": {"allow": ["mcp__agentrules"]},
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "./notify.sh; agentrules hook claude"}]}]}}"#;
+    let server = r#"{"mcpServers": {"agentrules": {"command": "/opt/agentrules", "env": {"A": "1"}}}}"#;
+    let sandbox = with_binary(&[(".claude/settings.json", settings), (".mcp.json", server)]);
+    let before = tree(&sandbox.project);
+    sandbox.run(&["install", "claude"]).exits(0);
+    assert!(sandbox.read(".claude/settings.json").contains("./notify.sh"));
+    sandbox.run(&["uninstall"]).exits(0);
+    assert_eq!(tree(&sandbox.project), before);
+}
+
+#[test]
+fn installing_again_keeps_the_config_that_was_named() {
+    let sandbox = with_binary(&[("our settings.yaml", "agentrules: {}")]);
+    install(&sandbox, &["--config", "our settings.yaml"]).exits(0);
+    let installed = tree(&sandbox.project);
+    install(&sandbox, &[]).exits(0);
+    assert_eq!(tree(&sandbox.project), installed);
+}
+
+#[test]
+fn json_that_a_client_would_refuse_is_left_alone() {
+    for text in ["{'a': 1}", "{\"a\": 0x10}", "{\"a\": +1}", "{a: 1}"] {
+        let sandbox = with_binary(&[(".mcp.json", text)]);
+        sandbox.run(&["install", "claude"]).exits(1);
+        assert_eq!(sandbox.read(".mcp.json"), text);
+    }
+}
+
+#[test]
+fn doctor_sees_hooks_that_are_switched_off_or_narrowed() {
+    for (from, to) in [("{", "{\"disableAllHooks\": true,"), ("\"hooks\": [", "\"matcher\": \"Write\", \"hooks\": [")] {
+        let sandbox = with_binary(&[]);
+        sandbox.run(&["install", "claude"]).exits(0);
+        sandbox.write(".claude/settings.json", sandbox.read(".claude/settings.json").replacen(from, to, 1));
+        assert!(sandbox.run(&["doctor"]).exits(1).stdout.contains("FAIL claude hook"), "{to}");
+    }
+}
+
+#[test]
+fn a_git_hook_that_is_ignored_or_shared_is_refused() {
+    let sandbox = with_binary(&[(".git/hooks/pre-commit", "#!/bin/sh\n")]);
+    assert!(sandbox.run(&["install", "--git-hook"]).exits(1).stdout.contains("chmod +x"));
+    sandbox.remove(".git/hooks/pre-commit");
+    sandbox.run(&["install", "--git-hook"]).exits(0);
+    assert!(sandbox.run(&["doctor"]).exits(0).stdout.contains("git hook"));
+
+    sandbox.git(&["config", "--global", "core.hooksPath", "~/hooks"]);
+    assert!(sandbox.run(&["install", "--git-hook"]).exits(1).stdout.contains("core.hooksPath"));
+    assert!(!sandbox.path("~/hooks").exists());
+}
+
+#[test]
+fn a_call_through_the_users_and_the_projects_hook_is_logged_once() {
+    let sandbox = with_binary(&[]);
+    let start = serde_json::json!({"session_id": "s", "hook_event_name": "SessionStart"});
+    let call = serde_json::json!({"session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}});
+    for payload in [start, call] {
+        for program in [BINARY, "agentrules"] {
+            Run::of(sandbox.program(program).args(["hook", "codex"]), &payload.to_string()).exits(0);
+        }
+    }
+    assert_eq!(sandbox.json(&["log"])["decisions"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_command_in_a_nested_folder_does_not_count_as_having_started_there() {
+    let sandbox = Sandbox::with(&[("pkg/AGENTS.md", "NESTED"), ("pkg/x.py", "")]);
+    let start = serde_json::json!({"session_id": "s", "hook_event_name": "SessionStart", "cwd": sandbox.project});
+    sandbox.pipe(&["hook", "codex"], &start.to_string()).exits(0);
+    let call = serde_json::json!({"session_id": "s", "hook_event_name": "PreToolUse", "cwd": sandbox.path("pkg"),
+        "tool_name": "Bash", "tool_input": {"command": "cat x.py"}});
+    assert!(sandbox.pipe(&["hook", "codex"], &call.to_string()).stdout.contains("NESTED"));
+}

@@ -214,3 +214,29 @@ fn a_real_client_is_told_at_its_stop_of_what_sed_wrote() {
         assert_eq!(told, [false, false, true], "{client}: {}", seen.output);
     }
 }
+
+#[test]
+fn a_conversation_that_wrote_the_file_earlier_does_not_own_a_later_line() {
+    let sandbox = project();
+    assert_eq!(Turn::begin(&sandbox, "old").runs("sed -i s/one/uno/ b.txt").told(), NONE);
+    assert_eq!(Turn::begin(&sandbox, "new").scripts("echo BAD >> b.txt").told(), ["b.txt:2"]);
+}
+
+#[test]
+fn an_unfinished_merge_a_stash_and_a_move_bring_in_what_is_not_the_agents() {
+    let branch =
+        "git checkout -qb up; echo BAD > up.txt; echo up > b.txt; git add .; git commit -qm up; git checkout -q main";
+    for (before, during) in [
+        (format!("{branch}; echo own > b.txt; git commit -qam own"), "git merge up || true"),
+        (branch.to_owned(), "git merge --squash up"),
+        ("echo BAD >> b.txt; git stash -q".to_owned(), "git stash pop"),
+        ("echo BAD > u.txt".to_owned(), "mv u.txt v.txt"),
+    ] {
+        let sandbox = project();
+        sh(&sandbox, &before);
+        assert_eq!(
+            Turn::begin(&sandbox, "c").scripts(&format!("{during}; echo BAD too > own.txt")).told(),
+            ["own.txt:1"]
+        );
+    }
+}

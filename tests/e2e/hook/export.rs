@@ -120,3 +120,11 @@ fn a_rule_that_quotes_the_markers_does_not_break_the_block() {
     }
     assert_times(&sandbox.read("AGENTS.md"), "LAST-LINE", 1);
 }
+
+#[test]
+fn a_file_that_imports_agents_md_stays_out_of_it() {
+    let sandbox = Sandbox::with(&[("CLAUDE.md", "CLAUDE-ONLY\n@AGENTS.md\n"), (".agentrules/a.md", "FOR-ALL")]);
+    sandbox.run(&["export"]).exits(0);
+    let exported = sandbox.read("AGENTS.md");
+    assert!(exported.contains("FOR-ALL") && !exported.contains("CLAUDE-ONLY"), "{exported}");
+}

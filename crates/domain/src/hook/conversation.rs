@@ -25,6 +25,10 @@ pub trait Conversations {
 pub struct Conversation {
     /// Fixed at the first event, so that a later `cd` does not shed the project's guards.
     pub root: String,
+    /// Where the client was started, which decides what it has loaded by itself.
+    pub folder: String,
+    /// The registrations that brought its start. There are two if both the user and the project have one.
+    pub registrations: BTreeSet<String>,
     /// By agent.
     pub(super) contexts: BTreeMap<String, Context>,
     /// Digests of the problems that the user has heard of.

@@ -33,7 +33,7 @@ pub trait WorkTree {
     /// The files that differ from `commit`, untracked ones included, each with the time of its last change.
     fn changed(&self, commit: &str) -> Result<Vec<(String, u64)>, TooSlow>;
     fn changes(&self, commit: &str, paths: &[String]) -> Result<Vec<FileChange>, TooSlow>;
-    /// The commits that a pull, a merge or a checkout has brought in since then.
+    /// The commits that a pull, a merge, a checkout or a stash may have brought in since then.
     fn brought_in(&self, since: &Position) -> Vec<String>;
     fn in_time(&self) -> Result<(), TooSlow>;
 }
@@ -43,6 +43,9 @@ pub struct Position {
     pub commit: String,
     /// How long the log of `HEAD`'s moves was.
     pub log_length: u64,
+    /// The latest stash, which holds earlier work.
+    #[serde(default)]
+    pub stash: Option<String>,
 }
 
 /// The work tree before a turn wrote to it. A stored format.
@@ -120,6 +123,12 @@ impl Hook<'_> {
         let Baseline { time, position, lines } = baseline;
         let (mut noted, tree) = (lines.ok_or(TooSlow)?, self.work_tree);
         let mut changed: BTreeMap<_, _> = tree.changed(&position.commit)?.into_iter().collect();
+        // What was in a file that is gone may have moved to a new one.
+        let mut moved: Vec<_> = noted
+            .extract_if(.., |path, _| !changed.contains_key(path))
+            .filter_map(|(_, hashes)| hashes)
+            .flatten()
+            .collect();
         changed.retain(|path, at| at.saturating_add(SLACK) >= time && noted.get(path).is_none_or(Option::is_some));
         let foreign = tree.brought_in(&position);
         for commit in &foreign {
@@ -134,7 +143,7 @@ impl Hook<'_> {
             found.retain(|raw| also.contains(&raw.finding));
         }
         let mut was_there = |raw: &Raw| {
-            let hashes = noted.get_mut(raw.finding.path.as_ref()?)?.as_mut()?;
+            let hashes = noted.get_mut(raw.finding.path.as_ref()?).map_or(Some(&mut moved), Option::as_mut)?;
             hashes.iter().position(|known| *known == hash(&raw.line)).map(|position| hashes.swap_remove(position))
         };
         // A line that breaks two rules was there for both.
@@ -147,7 +156,7 @@ impl Hook<'_> {
         }
 
         let calls = self.calls_since(time);
-        found.retain(|raw| raw.finding.line.is_some() && is_news(raw, conversation, &calls, &changed));
+        found.retain(|raw| raw.finding.line.is_some() && is_news(raw, conversation, time, &calls, &changed));
         tree.in_time()?;
         Ok((!found.is_empty()).then(|| describe(found.iter().map(|raw| &raw.finding))))
     }
@@ -184,6 +193,7 @@ impl Hook<'_> {
 fn is_news(
     raw: &Raw,
     conversation: &str,
+    baseline: u64,
     calls: &[(Record, Vec<ProjectPath>)],
     changed: &BTreeMap<String, u64>,
 ) -> bool {
@@ -201,7 +211,7 @@ fn is_news(
             || author.decision.matches.iter().any(|it| it.rule == raw.finding.rule);
         return is_ours(author) && !was_told;
     }
-    if !naming.is_empty() {
+    if naming.iter().any(|record| record.time + SLACK / 10 >= baseline) {
         return naming.iter().any(|record| is_ours(record));
     }
     // No call names the file, so it is the work of whichever started last before it changed.

@@ -28,6 +28,9 @@ pub struct Event {
     pub caller: Caller,
     /// A subagent has its own context. Empty for the main agent.
     pub agent: String,
+    pub folder: String,
+    /// Tells the user's registration from the project's.
+    pub registration: String,
     /// Which hook brought the event, for a client that may send one call through two.
     pub route: Option<String>,
     /// How many bytes of context the client takes at this event. Zero for none.
@@ -218,12 +221,14 @@ impl Hook<'_> {
     fn conclude(&self, event: &Event, mut answer: Answer, due: Due, state: &mut Conversation) -> Answer {
         if state.root.is_empty() {
             state.root.clone_from(&self.guardian.layout.root);
+            state.folder.clone_from(&event.folder);
         }
         self.follow_turn(event, &due, state, &mut answer);
         match &event.stage {
             Stage::Start { fresh: true } | Stage::Compact => {
                 _ = state.contexts.insert(event.agent.clone(), Context::emptied())
             }
+            Stage::Start { .. } => _ = state.registrations.insert(event.registration.clone()),
             Stage::Stop { .. } => state.refused_stop = answer.stop.is_some(),
             // Some clients send our refusal back as a prompt, which is no new turn.
             Stage::Prompt { action, .. } if !action.summary().contains("agentrules [") => state.refused_stop = false,

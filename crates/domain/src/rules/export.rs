@@ -61,9 +61,11 @@ fn block(rules: &RuleSet, is_ignored: &dyn Fn(&str) -> bool, own_text: &str) -> 
     let (mut always, mut index, mut bodies) = (String::new(), String::new(), std::collections::BTreeSet::new());
     let is_exported = |rule: &Rule| {
         let is_personal = rule.origin.path.contains(".local.") || is_ignored(&rule.origin.path);
-
+        // A file that imports this one holds what only its own client is to hear.
+        let imports_us = rule.body.split_whitespace().any(|word| word.starts_with('@') && word.contains(FILE));
         rule.origin.source == Source::Project
             && !is_personal
+            && !imports_us
             && rule.says_something()
             && !own_text.contains(&format!("\n{}\n", rule.body))
     };

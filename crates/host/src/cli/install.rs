@@ -25,7 +25,7 @@ pub(super) struct Where {
     #[arg(long)]
     dry_run: bool,
     /// The pre-commit hook that runs `check --staged`; alone, only that
-    #[arg(long)]
+    #[arg(long, conflicts_with = "user")]
     git_hook: bool,
 }
 

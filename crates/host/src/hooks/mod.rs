@@ -66,7 +66,7 @@ fn reply(registered: &str, location: &Location, fault: Option<String>) -> Option
     };
     let mut payload = Payload(json);
     let heard = (client.hear)(&mut payload)?;
-    let (moment, route) = (heard.moment, client.doubles.then(|| format!("{registered} {}", heard.event)));
+    let (moment, route) = (heard.moment, format!("{} {registered} {}", registration(), heard.event));
     let event = heard.event.clone();
     Some((client.answer)(&payload, &event, moment, answer(client, heard, route, limit, location, fault)?))
 }
@@ -74,7 +74,7 @@ fn reply(registered: &str, location: &Location, fault: Option<String>) -> Option
 fn answer(
     client: &'static Client,
     heard: Heard,
-    route: Option<String>,
+    route: String,
     limit: Option<OverLimit>,
     location: &Location,
     fault: Option<String>,
@@ -107,12 +107,15 @@ fn answer(
     let id = heard.conversation.clone();
     let history = || id.as_deref().map(|id| conversations.deeds(id)).unwrap_or_default();
     let facts = Machine { history: id.is_some().then_some(&history), ..guarding.facts() };
+    let started_in =
+        known.as_ref().map(|known| PathBuf::from(&known.folder)).filter(|it| it.starts_with(&app.project.root));
+    let route = (client.doubles || known.as_ref().is_some_and(|known| known.registrations.len() > 1)).then_some(route);
     let hook = Hook {
         guardian: &guarding.guardian,
         library: &library,
         facts: &facts,
         conversations: &conversations,
-        native: &NativeFiles::new(&app.project, &client.loads, cwd.clone()),
+        native: &NativeFiles::new(&app.project, &client.loads, started_in.unwrap_or_else(|| cwd.clone())),
         deliveries: &app.deliveries(),
         work_tree: &Changes::briefly(&app.project.root),
         baselines: &FileShelf { folder: app.project.data("conversations") },
@@ -168,5 +171,11 @@ fn event(
     let can_ask = can_ask && moment == Moment::BeforeTool;
     let caller = Caller { client: client.name.into(), conversation, can_ask, unattended, is_hook: true };
     let takes_context = takes_context && !matches!(moment, Moment::Compact | Moment::Stop { .. });
-    Event { stage, caller, agent, route, room: if takes_context { client.room } else { 0 }, reaches_user }
+    let room = if takes_context { client.room } else { 0 };
+    Event { stage, caller, agent, folder: slashed(cwd), registration: registration(), route, room, reaches_user }
+}
+
+/// A user's registration names the binary by its path, and a project's by its name.
+fn registration() -> String {
+    std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned()
 }

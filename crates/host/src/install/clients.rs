@@ -130,7 +130,7 @@ pub(crate) const CLIENTS: &[Client] = &[
                 ".windsurf/hooks.json",
                 Piece::Hooks(
                     HookShape::Windsurf,
-                    "pre_run_command pre_user_prompt pre_write_code pre_read_code pre_mcp_tool_use post_run_command post_write_code",
+                    "pre_run_command pre_user_prompt pre_write_code pre_read_code pre_mcp_tool_use post_run_command post_write_code post_cascade_response",
                 ),
             ),
         ],
@@ -193,10 +193,16 @@ impl Client {
             .then(|| serde_json::json!({ "agentrules": ServerShape::Plain.entry(&installer.launch) }).to_string())
     }
 
+    /// Whether its hooks are registered, but not for all that this binary would register.
+    pub(crate) fn is_outdated(&self, installer: &Installer<'_>) -> bool {
+        let text = self.hook_file(installer).and_then(|file| std::fs::read_to_string(file).ok());
+        let piece = self.targets.iter().map(|target| target.piece).find(|piece| piece.is_hook());
+        text.zip(piece).is_some_and(|(text, piece)| piece.is_outdated(text.trim_start_matches(super::BOM)))
+    }
+
     /// The file in which its hooks are registered, if they are.
     pub(super) fn hook_file(&self, installer: &Installer<'_>) -> Option<PathBuf> {
-        let file = installer
-            .place(self.targets.iter().find(|target| matches!(target.piece, Piece::Hooks(..) | Piece::Plugin))?)?;
+        let file = installer.place(self.targets.iter().find(|target| target.piece.is_hook())?)?;
         std::fs::read_to_string(&file).is_ok_and(|text| super::piece::is_registered(&text)).then_some(file)
     }
 }

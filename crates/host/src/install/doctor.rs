@@ -11,11 +11,12 @@ use agentrules_domain::secrets;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::launch::{NAME, is_hook, is_plain};
+use super::launch::{NAME, is_plain};
 use super::piece::{self, Piece};
-use super::{CLIENTS, Installer, json, toml};
+use super::{CLIENTS, Installer, git_hook, json};
 
 const PATIENCE: Duration = Duration::from_secs(15);
+const NOT_ON_PATH: &str = "agentrules is not on PATH, so it is skipped; add its folder to PATH, or install with --user";
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Check {
@@ -67,35 +68,24 @@ pub(crate) fn examine(installer: &Installer<'_>) -> Vec<Check> {
             });
         }
     }
+    checks.extend(git_check(installer));
     checks
 }
 
+fn git_check(installer: &Installer<'_>) -> Option<Check> {
+    let file = git_hook::file(&installer.project.root).filter(|_| !installer.launch.for_user)?;
+    std::fs::read_to_string(&file).ok().filter(|text| text.contains(git_hook::BEGIN))?;
+    let fault =
+        git_hook::fault(&file, &installer.project.root).or((!installer.launch.is_findable()).then_some(NOT_ON_PATH));
+    let (path, detail) = (installer.project.display(&file), fault.unwrap_or("git runs it before each commit").into());
+    Some(Check { client: "git", part: "hook", path, ok: fault.is_none(), detail })
+}
+
 fn try_piece(piece: Piece, text: &str, client: &str, installer: &Installer<'_>) -> Result<String, String> {
-    let strings = |value: &Value| match value {
-        Value::Array(items) => items.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-        other => Vec::from_iter(other.as_str().map(str::to_owned)),
-    };
-    let words = match piece {
-        Piece::Server(key, _) => json::read(text)?
-            .get(key)
-            .and_then(|it| it.get(NAME))
-            .map(|own| ["command", "args"].iter().filter_map(|it| own.get(it)).flat_map(strings).collect()),
-        Piece::TomlServer => toml::server(text)?,
-        Piece::Hooks(_, events) => {
-            let file = json::read(text)?;
-            let command = |event: &str| {
-                let entries = file.get("hooks")?.get(event)?.as_array()?.iter();
-                let all = entries.flat_map(|it| {
-                    it.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(it), Vec::as_slice)
-                });
-                all.filter_map(|hook| hook.get("command")?.as_str()).find(|command| is_hook(command)).map(str::to_owned)
-            };
-            let commands: Option<Vec<_>> = events.split(' ').map(command).collect();
-            commands.and_then(|all| Some(vec!["sh".into(), "-c".into(), all.into_iter().next()?]))
-        }
-        _ => text.split_once("...args] = ").and_then(|(_, rest)| serde_json::from_str(rest.split_once(";\n")?.0).ok()),
-    };
-    let words: Vec<String> = words.ok_or("it is not registered, or only in part; AGAIN")?;
+    let words = piece.command(text)?.ok_or("it is not registered, or only in part; AGAIN")?;
+    if piece.is_hook() && json::read(text).is_ok_and(|file| file.get("disableAllHooks") == Some(&Value::Bool(true))) {
+        return Err("disableAllHooks switches it off; remove that key".into());
+    }
     let launch = &installer.launch;
     // A project's files may be a stranger's, so only what `install` writes is run from them.
     let is_ours = match words.as_slice() {
@@ -108,9 +98,7 @@ fn try_piece(piece: Piece, text: &str, client: &str, installer: &Installer<'_>) 
         return Err("the command is not one that `install` writes, so it was not run; AGAIN".into());
     }
     if !launch.is_findable() {
-        return Err(
-            "agentrules is not on PATH, so clients skip it; add its folder to PATH, or install with --user".into()
-        );
+        return Err(NOT_ON_PATH.into());
     }
     let root = &installer.project.root;
     if piece.is_server() { try_server(&words, root) } else { try_hook(&words, client, root) }

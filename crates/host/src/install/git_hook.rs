@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use agentrules_infra::git::Repository;
+use agentrules_infra::project::canonical;
+
 use super::launch::Launch;
 
 pub(super) const BEGIN: &str = "# agentrules:begin";
@@ -13,6 +16,22 @@ pub(super) fn file(root: &Path) -> Option<PathBuf> {
     let output =
         Command::new("git").args(["rev-parse", "--git-path", "hooks/pre-commit"]).current_dir(root).output().ok()?;
     output.status.success().then(|| root.join(String::from_utf8_lossy(&output.stdout).trim()))
+}
+
+/// Whether a global `core.hooksPath` has made it the hook of other repositories too.
+pub(super) fn is_shared(file: &Path, root: &Path) -> bool {
+    let file = canonical(file.parent().unwrap_or(file));
+    Repository::around(root).is_none_or(|it| !file.starts_with(&it.work_tree) && !file.starts_with(&it.common))
+}
+
+/// Why our lines have no place in this file.
+pub(super) fn fault(file: &Path, root: &Path) -> Option<&'static str> {
+    #[cfg(unix)]
+    if file.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 == 0) {
+        return Some("git ignores it, since it is not executable; run chmod +x on it, or remove it");
+    }
+    is_shared(file, root)
+        .then_some("core.hooksPath shares it with other repositories; add `agentrules check --staged` yourself")
 }
 
 /// Our lines go first, since the hook that is there may end with `exec` or `exit`.

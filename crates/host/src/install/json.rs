@@ -4,7 +4,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::launch::{Launch, NAME, is_hook};
+use super::launch::{Launch, NAME, is_hook, is_only_hook};
 
 const PERMISSION: &str = "mcp__agentrules";
 
@@ -57,6 +57,12 @@ fn parse(text: &str) -> Result<CstRootNode, String> {
     let options = ParseOptions {
         allow_loose_object_property_names: false,
         allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
         ..ParseOptions::default()
     };
     CstRootNode::parse(text, &options).map_err(|error| format!("it is not valid JSON: {error}; correct it"))
@@ -118,6 +124,24 @@ pub(super) fn put_server(root: &CstObject, key: &str, entry: &Value) -> Option<(
     Some(())
 }
 
+/// Our server's program and arguments.
+pub(super) fn server(file: &Value, key: &str) -> Option<Vec<String>> {
+    let own = file.get(key)?.get(NAME)?;
+    let values = ["command", "args"].into_iter().filter_map(|key| own.get(key));
+    let words = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    Some(words.filter_map(Value::as_str).map(str::to_owned).collect())
+}
+
+/// Our hook's command, if it runs at every such event.
+pub(super) fn hook<'a>(file: &'a Value, event: &str) -> Option<&'a str> {
+    let is_narrowed =
+        |group: &Value| group.get("matcher").and_then(Value::as_str).is_some_and(|it| !["", "*", ".*"].contains(&it));
+    let groups = file.get("hooks")?.get(event)?.as_array()?.iter().filter(|group| !is_narrowed(group));
+    let hooks =
+        groups.flat_map(|it| it.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(it), Vec::as_slice));
+    hooks.filter_map(|hook| hook.get("command")?.as_str()).find(|command| is_hook(command))
+}
+
 pub(super) fn take_server(root: &CstObject, key: &str) -> Option<()> {
     if let Some(own) = root.object_value(key).and_then(|servers| servers.get(NAME)) {
         own.remove();
@@ -162,7 +186,9 @@ fn remove_ours(list: &CstArray) -> bool {
             had_ours && inner.elements().is_empty()
         });
         if was_emptied
-            || item.to_serde_value().is_some_and(|it| it.get("command").and_then(Value::as_str).is_some_and(is_hook))
+            || item
+                .to_serde_value()
+                .is_some_and(|it| it.get("command").and_then(Value::as_str).is_some_and(is_only_hook))
         {
             item.remove();
             any = true;

@@ -7,6 +7,7 @@ use agentrules_infra::project::{Project, canonical, slashed};
 use crate::error::{Error, Result};
 
 pub(super) const NAME: &str = "agentrules";
+pub(super) const FALLBACK: &str = " || { echo '{}'; exit 0; }; ";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Launch {
@@ -33,6 +34,13 @@ impl Launch {
         Ok(Self { for_user, allows_tools, program, flags })
     }
 
+    /// With the places that an earlier registration names, unless this one names others.
+    pub(super) fn keeping(&self, earlier: &[String]) -> Self {
+        let is_kept = |flag: &String| ["--config", "--project"].contains(&flag.as_str()) && !self.flags.contains(flag);
+        let kept = earlier.windows(2).filter(|pair| pair.first().is_some_and(is_kept)).flatten();
+        Self { flags: self.flags.iter().chain(kept).cloned().collect(), ..self.clone() }
+    }
+
     /// Whether clients will find the program.
     pub(crate) fn is_findable(&self) -> bool {
         self.for_user || on_path(NAME)
@@ -52,7 +60,7 @@ impl Launch {
 
     /// A missing hook program stops Gemini and Copilot dead, so without ours the answer is no opinion.
     pub(super) fn hook_command(&self, client: &str) -> String {
-        format!("{} || {{ echo '{{}}'; exit 0; }}; {}", self.if_present(), self.line(&["hook", client]))
+        format!("{}{FALLBACK}{}", self.if_present(), self.line(&["hook", client]))
     }
 }
 
@@ -61,6 +69,19 @@ pub(super) fn is_hook(command: &str) -> bool {
     command
         .split_once(" hook ")
         .is_some_and(|(before, _)| before.trim_end_matches(['\'', '"']).trim_end_matches(".exe").ends_with(NAME))
+}
+
+/// Whether it runs nothing of the user's as well.
+pub(super) fn is_only_hook(command: &str) -> bool {
+    let rest = command.split_once(FALLBACK).map_or(command, |(_, rest)| rest);
+    is_hook(rest) && !rest.contains([';', '&', '|', '\n'])
+}
+
+/// The flags at the end of a hook's command, as `line` wrote them.
+pub(super) fn hook_flags(command: &str) -> Vec<String> {
+    let value = command.split_once(" --config ").map(|(_, value)| value.trim());
+    let unquoted = |value: &str| value.trim_matches('\'').replace("'\\''", "'");
+    value.into_iter().flat_map(|value| ["--config".into(), unquoted(value)]).collect()
 }
 
 pub(super) fn is_plain(word: &str) -> bool {

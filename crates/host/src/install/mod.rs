@@ -39,6 +39,7 @@ pub(crate) struct Edit {
     /// Why the file is left alone.
     pub(crate) refusal: Option<String>,
     is_executable: bool,
+    is_removal: bool,
 }
 
 /// How a file was before its first install, so that `uninstall` can give back the very bytes. A stored format.
@@ -61,7 +62,12 @@ impl Installer<'_> {
     pub(crate) fn install(&self, clients: &[&Client], git_hook: bool) -> Vec<Edit> {
         let put = |text: String, (client, piece): &(&str, Piece)| piece.put(&text, client, &self.launch);
         let edit = |(file, pieces): (PathBuf, Vec<_>)| {
-            self.edit(file, &pieces, |text| pieces.iter().try_fold(text.unwrap_or_default(), put).map(Some))
+            let is_git_hook = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
+            let fault = is_git_hook.then(|| git_hook::fault(&file, &self.project.root)).flatten();
+            self.edit(file, &pieces, |text| match fault {
+                Some(fault) => Err(fault.into()),
+                None => pieces.iter().try_fold(text.unwrap_or_default(), put).map(Some),
+            })
         };
         self.pieces(clients, git_hook).into_iter().map(edit).collect()
     }
@@ -72,9 +78,14 @@ impl Installer<'_> {
             .iter()
             .filter(|it| !clients.iter().any(|leaving| leaving.name == it.name) && it.hook_file(self).is_some());
         let (mut pieces, needed) = (self.pieces(clients, git_hook), self.pieces(&staying.collect::<Vec<_>>(), false));
-        pieces.retain(|file, _| !needed.contains_key(file) && file.exists());
+        pieces.retain(|file, pieces| {
+            let is_git_hook = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
+            !needed.contains_key(file)
+                && file.exists()
+                && !(is_git_hook && git_hook::is_shared(file, &self.project.root))
+        });
         let edit = |(file, pieces): (PathBuf, Vec<(&str, Piece)>)| {
-            self.edit(file.clone(), &pieces, |text| {
+            let edit = self.edit(file.clone(), &pieces, |text| {
                 let text = text.unwrap_or_default();
                 let rest = pieces.iter().try_fold(text.clone(), |text, (_, piece)| piece.take(&text))?;
                 Ok(if rest == text {
@@ -82,7 +93,8 @@ impl Installer<'_> {
                 } else {
                     self.original(&file).unwrap_or(Some(rest).filter(|it| !piece::is_empty(it)))
                 })
-            })
+            });
+            Edit { is_removal: true, ..edit }
         };
         pieces.into_iter().map(edit).collect()
     }
@@ -138,7 +150,7 @@ impl Installer<'_> {
         });
         let refusal = outcome.as_ref().err().cloned();
         let (before, after) = outcome.unwrap_or_default();
-        Edit { file, before, after, refusal, is_executable }
+        Edit { file, before, after, refusal, is_executable, is_removal: false }
     }
 
     fn receipts(&self) -> FileShelf {
@@ -164,6 +176,12 @@ impl Installer<'_> {
             store::write_private(&backup, text.as_bytes()).map(|()| backup)
         });
         let (backup, earlier) = (backup.transpose()?, self.receipt(file));
+        let (receipts, key) = (self.receipts(), slashed(file));
+        let is_first =
+            Shelf::<Receipt>::get(&receipts, &key).is_none() && !before.as_deref().is_some_and(piece::is_generated);
+        if edit.is_removal {
+            Shelf::<Receipt>::remove(&receipts, &key).ok();
+        }
         let Some(text) = after else {
             fs::remove_file(file)?;
             let is_base = |folder: &Path| folder == self.project.root || folder == self.project.user_home;
@@ -181,10 +199,10 @@ impl Installer<'_> {
         if edit.is_executable && before.is_none() {
             fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
         }
-        let is_first = before.as_ref().is_none_or(|text| !piece::is_registered(text));
-        if let Some(backup) = earlier.map(|it| it.backup).filter(|_| !is_first).or(is_first.then(|| backup.clone())) {
+        let original = if is_first || before.is_none() { Some(backup.clone()) } else { earlier.map(|it| it.backup) };
+        if let Some(backup) = original.filter(|_| !edit.is_removal) {
             // Without a receipt, `uninstall` still takes our entries out.
-            self.receipts().put(&slashed(file), &Receipt { backup, digest: text::digest(&[text]) }).ok();
+            receipts.put(&key, &Receipt { backup, digest: text::digest(&[text]) }).ok();
         }
         Ok(backup)
     }

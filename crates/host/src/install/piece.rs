@@ -1,7 +1,7 @@
 //! One part of a registration.
 
 use super::json::{self, HookShape, ServerShape};
-use super::launch::{Launch, is_hook};
+use super::launch::{FALLBACK, Launch, hook_flags, is_hook};
 use super::{git_hook, toml};
 
 const PLUGIN: &str = include_str!("plugin.js");
@@ -26,8 +26,42 @@ impl Piece {
         matches!(self, Self::Server(..) | Self::TomlServer)
     }
 
+    pub(super) fn is_hook(self) -> bool {
+        matches!(self, Self::Hooks(..) | Self::Plugin)
+    }
+
+    /// The program and arguments that the client would run, if the piece is there whole.
+    pub(super) fn command(self, text: &str) -> Result<Option<Vec<String>>, String> {
+        Ok(match self {
+            Self::Server(key, _) => json::server(&json::read(text)?, key),
+            Self::TomlServer => toml::server(text)?,
+            Self::Hooks(_, events) => {
+                let file = json::read(text)?;
+                let commands: Option<Vec<_>> = events.split(' ').map(|event| json::hook(&file, event)).collect();
+                commands.and_then(|all| Some(["sh", "-c", all.first()?].map(str::to_owned).into()))
+            }
+            Self::Plugin => plugin_command(text).and_then(|list| serde_json::from_str(list).ok()),
+            Self::Permission | Self::GitHook => None,
+        })
+    }
+
+    pub(super) fn is_outdated(self, text: &str) -> bool {
+        match (self, plugin_command(text)) {
+            (Self::Plugin, Some(command)) => text.replace(command, PLUGIN_COMMAND).lines().ne(PLUGIN.lines()),
+            _ => self.command(text) == Ok(None),
+        }
+    }
+
     /// The text with this piece current in it, or why it cannot be put there.
     pub(super) fn put(self, text: &str, client: &str, launch: &Launch) -> Result<String, String> {
+        let earlier = match self {
+            Self::Hooks(_, events) => {
+                let file = json::read(text).unwrap_or_default();
+                events.split(' ').find_map(|event| json::hook(&file, event)).map(hook_flags)
+            }
+            _ => self.command(text).ok().flatten(),
+        };
+        let launch = &launch.keeping(&earlier.unwrap_or_default());
         match self {
             Self::Server(key, shape) => json::edit(text, |root| json::put_server(root, key, &shape.entry(launch))),
             Self::TomlServer => toml::put_server(text, launch),
@@ -57,6 +91,15 @@ impl Piece {
             Self::GitHook => Ok(git_hook::take(text)),
         }
     }
+}
+
+fn plugin_command(text: &str) -> Option<&str> {
+    text.lines().find_map(|line| line.split_once("...args] = ")?.1.strip_suffix(';'))
+}
+
+/// Whether the text has something that only `install` writes. A person may have written a server's entry.
+pub(super) fn is_generated(text: &str) -> bool {
+    [FALLBACK, PLUGIN_MARK, git_hook::BEGIN].iter().any(|mark| text.contains(mark))
 }
 
 /// Whether any piece of ours is in a file's text.

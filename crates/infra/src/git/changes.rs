@@ -11,7 +11,7 @@ use agentrules_domain::checks::diff::{self, FileDiff};
 use agentrules_domain::guard::FileChange;
 use agentrules_domain::hook::{Position, TooSlow, WorkTree};
 
-use super::Repository;
+use super::{Repository, line_of};
 use crate::files;
 use crate::repository::Stamp;
 
@@ -151,7 +151,8 @@ impl WorkTree for Changes {
     fn position(&self) -> Result<Option<Position>, TooSlow> {
         let Some(repository) = Repository::around(&self.root) else { return Ok(None) };
         let log_length = repository.own.join("logs/HEAD").metadata().map_or(0, |metadata| metadata.len());
-        Ok(quietly(self.head().map(Some))?.map(|commit| Position { commit, log_length }))
+        let stash = line_of(&repository.common.join("refs/stash"));
+        Ok(quietly(self.head().map(Some))?.map(|commit| Position { commit, log_length, stash }))
     }
 
     fn changed(&self, commit: &str) -> Result<Vec<(String, u64)>, TooSlow> {
@@ -191,9 +192,8 @@ impl WorkTree for Changes {
     }
 
     fn brought_in(&self, since: &Position) -> Vec<String> {
-        let log = Repository::around(&self.root)
-            .and_then(|it| std::fs::read(it.own.join("logs/HEAD")).ok())
-            .unwrap_or_default();
+        let Some(Repository { own: folder, .. }) = Repository::around(&self.root) else { return Vec::new() };
+        let log = std::fs::read(folder.join("logs/HEAD")).unwrap_or_default();
         let moves = String::from_utf8_lossy(log.get(since.log_length as usize..).unwrap_or_default()).into_owned();
         let (mut own, mut foreign) = (vec![since.commit.as_str()], Vec::new());
         for (commit, how) in moves.lines().filter_map(|line| Some((line.split(' ').nth(1)?, line.split_once('\t')?.1)))
@@ -209,6 +209,11 @@ impl WorkTree for Changes {
                 foreign.push(commit.to_owned());
             }
         }
+        // A merge that stopped on a conflict, or was squashed, has not moved `HEAD`.
+        let squashed = files::read_text(&folder.join("SQUASH_MSG"), 1 << 20).unwrap_or_default();
+        let squashed = squashed.lines().find_map(|line| line.strip_prefix("commit ")).map(str::to_owned);
+        let pending = [line_of(&folder.join("MERGE_HEAD")), squashed, since.stash.clone()].into_iter().flatten();
+        foreign.extend(pending.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_hexdigit())));
         foreign.split_off(foreign.len().saturating_sub(4))
     }
 
