@@ -42,6 +42,14 @@ agentrules:
     max_lines_ratio: 2
     # The longest notes that handoff accepts.
     max_notes_chars: 2000
+  memory:
+    # Whether the start hook delivers the brief, and the most characters that it has.
+    boot: true
+    boot_chars: 3500
+    # Whether the prompt hook reminds the agent to record what matters: on turn 1, every so many turns, and after a pause.
+    remind: true
+    remind_turns: 5
+    remind_pause_minutes: 60
   logging:
     # trace, debug, info, warn, error or off; .NET's spellings work too. Logs go to stderr.
     level: info

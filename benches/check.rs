@@ -38,7 +38,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
     let theirs = (!theirs.is_empty()).then(|| median(&theirs));
     let row = |measure: String, figure: f64, unit: &'static str, target: Option<f64>| Row {
         measure,
-        rules: "safety".into(),
+        size: "safety".into(),
         figure,
         unit,
         target,

@@ -122,7 +122,7 @@ fn measure_case(sandbox: &Sandbox, size: usize, case: &Case, rounds: usize) -> V
 
     let row = |suffix: &str, figure, unit, target, baseline| Row {
         measure: format!("{}{suffix}", case.name),
-        rules: size.to_string(),
+        size: format!("{size} rules"),
         figure,
         unit,
         target,

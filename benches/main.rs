@@ -15,6 +15,7 @@
 mod check;
 mod client;
 mod hook;
+mod memory;
 mod replay;
 mod report;
 #[allow(dead_code, reason = "the end-to-end tests use the rest")]
@@ -36,8 +37,13 @@ enum Effort {
 
 type Area = (&'static str, fn(Effort) -> Table);
 
-const AREAS: &[Area] =
-    &[("server", server::measure), ("hook", hook::measure), ("check", check::measure), ("replay", replay::measure)];
+const AREAS: &[Area] = &[
+    ("server", server::measure),
+    ("hook", hook::measure),
+    ("check", check::measure),
+    ("replay", replay::measure),
+    ("memory", memory::measure),
+];
 
 fn main() -> ExitCode {
     let (flags, wanted): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|arg| arg.starts_with('-'));

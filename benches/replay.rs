@@ -22,7 +22,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
     let [few, many] = if effort == Effort::Full { [10_000, 100_000] } else { [100, 1_000] };
     let [(short, small), (long, large)] = [few, many].map(replay);
     let row =
-        |measure, figure, unit, target| Row { measure, rules: "safety".into(), figure, unit, target, baseline: None };
+        |measure, figure, unit, target| Row { measure, size: "safety".into(), figure, unit, target, baseline: None };
     let mut rows =
         vec![row(format!("{few} calls"), short, "s", None), row(format!("{many} calls"), long, "s", Some(10.0))];
     if let Some((small, large)) = small.zip(large) {

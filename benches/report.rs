@@ -13,7 +13,7 @@ pub(crate) fn median_ms(count: usize, sample: impl FnMut(usize) -> Duration) -> 
 pub(crate) struct Row {
     pub(crate) measure: String,
     /// The size of the input.
-    pub(crate) rules: String,
+    pub(crate) size: String,
     pub(crate) figure: f64,
     pub(crate) unit: &'static str,
     /// The most that the figure may be.
@@ -30,13 +30,13 @@ pub(crate) struct Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "| Measure | Rules | Figure | Target | Ratio | Result |\n|---|--:|--:|--:|---|---|")?;
-        for Row { measure, rules, figure, unit, target, baseline } in &self.rows {
+        writeln!(out, "| Measure | Input | Figure | Target | Ratio | Result |\n|---|--:|--:|--:|---|---|")?;
+        for Row { measure, size, figure, unit, target, baseline } in &self.rows {
             let limit = target.map(|target| format!("{target} {unit}")).unwrap_or_default();
             let ratio = baseline.map(|(name, floor)| format!("{:.1} × {name} ({floor:.3} {unit})", figure / floor));
             let result = target.map_or("", |target| if *figure <= target { "met" } else { "**missed**" });
             let ratio = ratio.unwrap_or_default();
-            writeln!(out, "| {measure} | {rules} | {figure:.2} {unit} | {limit} | {ratio} | {result} |")?;
+            writeln!(out, "| {measure} | {size} | {figure:.2} {unit} | {limit} | {ratio} | {result} |")?;
         }
         write!(out, "\n{}", self.method)
     }

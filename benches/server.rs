@@ -55,7 +55,7 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
     let mut random = Generator::new(QUERIES_SEED);
     let row = |measure: &str, figure, unit, target, baseline| Row {
         measure: measure.to_owned(),
-        rules: size.to_string(),
+        size: format!("{size} rules"),
         figure,
         unit,
         target,
@@ -98,7 +98,7 @@ fn growth(smaller: &[Row], larger: &[Row]) -> Vec<Row> {
     let medians = smaller.iter().zip(larger).filter(|(row, _)| row.unit == "ms" && row.measure != FIRST_SEARCH);
     let compare = |(smaller, larger): (&Row, &Row)| Row {
         measure: format!("{}, growth", smaller.measure),
-        rules: format!("{} to {}", smaller.rules, larger.rules),
+        size: format!("{} to {}", smaller.size, larger.size),
         figure: larger.figure / smaller.figure,
         unit: "×",
         target: Some(MOST_GROWTH),

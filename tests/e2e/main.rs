@@ -20,6 +20,7 @@ mod hook;
 mod identity;
 mod install;
 mod lint;
+mod memory;
 mod presets;
 mod prompts;
 mod protocol;

@@ -34,6 +34,11 @@ impl Stage {
         Self { sandbox, client, _home: home }
     }
 
+    /// The same home and project, for another client.
+    pub(crate) fn for_client(self, client: &'static str) -> Self {
+        Self { client, ..self }
+    }
+
     #[track_caller]
     pub(crate) fn install(self, client: &str) -> Self {
         self.sandbox.run(&["install", client]).exits(0);

@@ -46,6 +46,7 @@ pub enum Code {
     UnmatchedGlob,
     Unreadable,
     UntrustedSetting,
+    OutdatedRegistration,
 }
 
 impl Code {

@@ -8,6 +8,7 @@ pub mod document;
 pub mod glob;
 pub mod guard;
 pub mod hook;
+pub mod memory;
 pub mod rules;
 pub mod secrets;
 pub mod stats;

@@ -8,6 +8,7 @@ use agentrules_domain::diagnostic::{Diagnostic, Severity};
 use agentrules_domain::guard::Shelf;
 use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, RuleSet, Selection, Trust};
 use agentrules_infra::code::AstGrepMatcher;
+use agentrules_infra::database::Database;
 use agentrules_infra::frontmatter::GrayMatter;
 use agentrules_infra::project::{FOLDER, Project};
 use agentrules_infra::repository::{CachedRepository, LiveRepository, Options, RuleWriter};
@@ -17,6 +18,8 @@ use agentrules_infra::{Reader, presets};
 
 use crate::error::{Error, Result};
 use crate::settings::{self, Resolved, Settings};
+
+const DATABASE: &str = "agentrules.db";
 
 /// What the command line says about where to work.
 #[derive(Debug, Clone, Default, clap::Args)]
@@ -62,6 +65,7 @@ pub(crate) struct App {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// What the project's settings need trust for.
     pub(crate) request: Option<Request>,
+    pub(crate) database: Database,
     trust: Trust,
     coding_pack: OnceLock<RuleSet>,
 }
@@ -86,7 +90,21 @@ impl App {
     pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
         let trust: Trust = trust_shelf(&project).get(&project.repository()).unwrap_or_default();
         let Resolved { settings, files, diagnostics, request } = settings::resolve(&project, config, &trust)?;
-        Ok(Self { project, settings, config_files: files, diagnostics, request, trust, coding_pack: OnceLock::new() })
+        let database = Database::sqlite(project.data(DATABASE));
+        Ok(Self {
+            database,
+            project,
+            settings,
+            config_files: files,
+            diagnostics,
+            request,
+            trust,
+            coding_pack: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn database_file(&self) -> PathBuf {
+        self.project.data(DATABASE)
     }
 
     /// Where a path or a command on the command line starts: the working directory, unless that is outside the project.

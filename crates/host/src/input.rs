@@ -1,11 +1,16 @@
-//! Reads one JSON value from stdin.
+//! Reads what is piped in: one JSON value, or a text.
 
 use std::io::{self, Read};
+use std::path::Path;
 
 use agentrules_domain::guard::OverLimit;
+use agentrules_infra::files;
 use serde_json::Value;
 
+use crate::error::{Error, Result};
+
 const MAX_BYTES: u64 = 64 << 20;
+const MAX_TEXT_BYTES: u64 = 1 << 30;
 
 pub(crate) enum Input {
     Json(Value),
@@ -30,5 +35,17 @@ pub(crate) fn read() -> Input {
         Ok(value) => Input::Json(value),
         Err(error) if error.to_string().starts_with("recursion limit") => over("its input nests more than 128 deep"),
         Err(error) => Input::Invalid(error.to_string()),
+    }
+}
+
+/// `-` is stdin.
+pub(crate) fn text_of(file: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let source: io::Result<Box<dyn Read>> =
+        if file == "-" { Ok(Box::new(io::stdin())) } else { std::fs::File::open(file).map(|it| Box::new(it) as _) };
+    let size = source.and_then(|source| source.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes));
+    match size.map_err(|error| Error::new(format!("{}: {error}", file.display())))? as u64 {
+        0..=MAX_TEXT_BYTES => Ok(files::decode_lossily(&bytes)),
+        _ => Err(Error::new(format!("{} is larger than 1 GiB; split it", file.display()))),
     }
 }

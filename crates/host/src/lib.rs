@@ -23,6 +23,7 @@ mod install;
 mod library;
 mod logging;
 mod mcp;
+mod remembering;
 mod settings;
 mod wire;
 

@@ -4,6 +4,7 @@
 
 pub mod calls;
 pub mod code;
+pub mod database;
 mod dialect;
 pub mod facts;
 pub mod files;

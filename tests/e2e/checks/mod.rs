@@ -63,7 +63,7 @@ impl Sandbox {
 
     /// The answer to one of Claude Code's events.
     #[track_caller]
-    fn claude(&self, conversation: &str, event: &str, mut payload: Value) -> Value {
+    pub(crate) fn claude(&self, conversation: &str, event: &str, mut payload: Value) -> Value {
         payload["session_id"] = json!(conversation);
         payload["hook_event_name"] = json!(event);
         payload["cwd"] = json!(self.project);

@@ -16,6 +16,7 @@ pub trait RuleFiles {
     fn draft(&self, source: Source, id: &str, text: &str) -> Result<Draft, StoreError>;
     fn write(&self, path: &str, text: &str) -> Result<(), StoreError>;
     fn remove(&self, path: &str) -> Result<(), StoreError>;
+    fn exists(&self, path: &str) -> bool;
     /// Whether the file has a guard now, even one that is broken or switched off.
     fn has_guard(&self, path: &str) -> bool;
 }
@@ -50,6 +51,8 @@ pub enum AuthoringError {
     Guarded(String),
     #[error("{0} is a preset; the user can switch it off with rules.disable in their config")]
     Preset(String),
+    #[error("{0} exists already; choose another id")]
+    Taken(String),
     #[error("the rule was not saved:\n{0}")]
     Faulty(String),
     #[error(
@@ -81,6 +84,22 @@ impl Guardian {
             past.map(|it| replay.of(it)).fold(Report::default(), Report::merge);
         let tally = rules.into_values().next().unwrap_or_default();
         Simulation { diagnostics, examples, scenarios, replayed: calls, unreadable, tally }
+    }
+
+    /// As `save`, but it replaces nothing.
+    pub fn add(
+        &self,
+        library: &Library,
+        files: &dyn RuleFiles,
+        source: Source,
+        id: &str,
+        text: &str,
+    ) -> Result<Arc<Rule>, AuthoringError> {
+        match files.draft(source, id, text)?.rule.map(|rule| rule.origin.path.clone()).filter(|path| files.exists(path))
+        {
+            Some(path) => Err(AuthoringError::Taken(path)),
+            None => self.save(library, files, source, id, text),
+        }
     }
 
     pub fn save(

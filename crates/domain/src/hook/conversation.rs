@@ -41,6 +41,10 @@ pub struct Conversation {
     pub(super) turn_started: Option<u64>,
     /// Whether it has made a call that may write, and so has a baseline.
     pub(super) turn_wrote: bool,
+    /// How many prompts it has had.
+    pub(super) turns: u64,
+    /// When its latest prompt or stop was.
+    pub(super) last_active: Option<u64>,
     calls: Vec<Call>,
 }
 

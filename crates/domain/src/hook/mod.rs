@@ -6,12 +6,13 @@ mod conversation;
 mod delivery;
 mod last_look;
 mod mentions;
+mod notes;
 
 use conversation::{Call, Context};
 pub use conversation::{Conversation, Conversations};
 pub use delivery::{Delivery, DeliveryLog, NativeRules, deliverable};
-
 pub use last_look::{Baseline, Position, TooSlow, WorkTree};
+pub use notes::{Cadence, Notes};
 
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::guard::{Action, ActionKind, Analysis, Caller, Deed, Facts, Guardian, Outcome, Shelf};
@@ -84,6 +85,8 @@ pub struct Hook<'a> {
     pub deliveries: &'a dyn DeliveryLog,
     pub work_tree: &'a dyn WorkTree,
     pub baselines: &'a dyn Shelf<Baseline>,
+    pub notes: &'a dyn Notes,
+    pub reminders: Option<Cadence>,
     /// What is wrong with the settings or the hook's own command line.
     pub problems: &'a [Diagnostic],
 }
@@ -234,6 +237,10 @@ impl Hook<'_> {
             Stage::Prompt { action, .. } if !action.summary().contains("agentrules [") => state.refused_stop = false,
             _ => {}
         }
+        let notes = if answer.stop.is_none() { self.notes_due(event, due.starts, state) } else { Vec::new() };
+        if matches!(event.stage, Stage::Prompt { .. } | Stage::Stop { .. }) {
+            state.last_active = Some(self.guardian.log.stamp().0);
+        }
         if answer.stop.is_some() {
             return answer;
         }
@@ -245,13 +252,14 @@ impl Hook<'_> {
         let mut parts = Vec::new();
         if event.room > 0 {
             parts = std::mem::take(&mut state.warnings);
-            let used: usize = parts.iter().map(|part| part.len() + 2).sum();
+            let used: usize = parts.iter().chain(&notes).map(|part| part.len() + 2).sum();
             parts.extend(self.deliver(
                 event,
                 &due,
                 state,
                 event.room.saturating_sub(used + MAX_NOTICE_BYTES * usize::from(!event.reaches_user)),
             ));
+            parts.extend(notes);
         }
         let notice = (event.reaches_user || event.room > 0).then(|| self.notice(state)).flatten();
         if event.reaches_user {
@@ -302,10 +310,17 @@ impl Hook<'_> {
 
     fn notice(&self, state: &mut Conversation) -> Option<String> {
         let untold = self.untold(state);
-        let first = secrets::redact(&untold.first()?.1.to_string()).into_owned();
+        let first = &untold.first()?.1;
+        let is_of_files = first.code != Code::OutdatedRegistration;
+        let first = if is_of_files {
+            secrets::redact(&first.to_string()).into_owned()
+        } else {
+            format!("{}: {}", first.path, first.message)
+        };
         let first = first.split_at(first.floor_char_boundary(MAX_NOTICE_BYTES - 100)).0.replace(text::is_hidden, " ");
         let more = if untold.len() > 1 { format!(" (and {} more)", untold.len() - 1) } else { String::new() };
+        let pointer = if is_of_files || untold.len() > 1 { " See `agentrules lint`." } else { "" };
         state.told.extend(untold.into_iter().map(|(digest, _)| digest));
-        Some(format!("agentrules: {first}{more}. See `agentrules lint`."))
+        Some(format!("agentrules: {first}{more}.{pointer}"))
     }
 }

@@ -1,11 +1,12 @@
 //! Ranks rules by words, with BM25.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Rule;
-use crate::text::words::{Term, Terms};
+use crate::text::words::Terms;
 
 /// A word in the id, description, tags or category counts as this many in the body.
 const HEADING_WEIGHT: u32 = 4;
@@ -14,15 +15,15 @@ const LENGTH_EFFECT: f32 = 0.75;
 
 #[derive(Debug)]
 pub(super) struct WordIndex {
-    /// For each term: the rules that have it, by position, and how often.
-    postings: FxHashMap<Term, Vec<(u32, u32)>>,
+    /// For each term's hash: the rules that have it, by position, and how often.
+    postings: FxHashMap<u64, Vec<(u32, u32)>>,
     /// For each rule: its length against the average.
     lengths: Vec<f32>,
 }
 
 impl WordIndex {
     pub(super) fn new<'a>(rules: impl Iterator<Item = &'a Arc<Rule>>) -> Self {
-        let mut postings: FxHashMap<Term, Vec<(u32, u32)>> = FxHashMap::default();
+        let mut postings: FxHashMap<u64, Vec<(u32, u32)>> = FxHashMap::default();
         let (mut terms, mut lengths) = (Terms::default(), Vec::new());
         for (position, rule) in (0..).zip(rules) {
             let about = &rule.metadata;
@@ -32,7 +33,7 @@ impl WordIndex {
             for (text, weight) in headings.chain([(rule.body.as_str(), 1)]) {
                 terms.each(text, |term| {
                     length += 1.0;
-                    let rules = postings.entry(term).or_default();
+                    let rules = postings.entry(FxBuildHasher.hash_one(&term.text)).or_default();
                     match rules.last_mut() {
                         Some((last, count)) if *last == position => *count += weight,
                         _ => rules.push((position, weight)),
@@ -49,7 +50,8 @@ impl WordIndex {
     /// Each rule's score, by position. It is zero for a rule with none of the words.
     pub(super) fn scores(&self, query: &str) -> Vec<f32> {
         let mut scores = vec![0.0; self.lengths.len()];
-        for rules in Terms::of_query(query).iter().filter_map(|term| self.postings.get(term)) {
+        let terms = Terms::default().telling(query);
+        for rules in terms.iter().filter_map(|term| self.postings.get(&FxBuildHasher.hash_one(term))) {
             let (all, having) = (self.lengths.len() as f32, rules.len() as f32);
             let rarity = ((all - having + 0.5) / (having + 0.5)).ln_1p();
             for &(position, count) in rules {

@@ -1,5 +1,6 @@
 //! Comparing and splitting text the way its author would expect.
 
+mod lexicon;
 pub mod words;
 
 use std::borrow::Cow;

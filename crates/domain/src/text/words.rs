@@ -1,79 +1,138 @@
-//! Turns text into search terms: without case or accents, stemmed, and Chinese or Japanese in pairs of characters.
-
-use std::hash::BuildHasher;
+//! Turns text into search terms: without case or accents, stemmed, with identifiers in their parts, and scripts that
+//! have no spaces in pairs of characters.
+//!
+//! Memory's index stores these terms, so a change to them needs a migration that indexes again.
 
 use rust_stemmers::{Algorithm, Stemmer};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// The hash of a stem.
-pub type Term = u64;
+use super::lexicon;
 
-const FILLER: &[&str] = &[
-    "a", "an", "and", "are", "be", "can", "do", "does", "for", "how", "i", "in", "is", "it", "of", "on", "or",
-    "should", "the", "to", "we", "what", "when", "which", "with",
-];
+const MAX_TERM_BYTES: usize = 48;
+
+/// Letters and digits only, but for the signs of `c++` and `c#`, or one emoji.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Term {
+    pub text: Box<str>,
+    /// Whether it says too little to search for, beside other terms.
+    pub is_filler: bool,
+}
 
 /// Remembers the words that it has seen, since stemming costs ten times a lookup.
 #[derive(Default)]
 pub struct Terms {
-    seen: FxHashMap<Box<str>, Term>,
+    seen: FxHashMap<Box<str>, Vec<Term>>,
 }
 
 impl Terms {
-    pub fn each(&mut self, text: &str, mut found: impl FnMut(Term)) {
-        for word in words(text) {
-            if word.is_ascii() || !word.contains(is_ideograph) {
-                found(self.term(word));
-                continue;
-            }
-            word.split(is_ideograph).filter(|part| !part.is_empty()).for_each(|part| found(self.term(part)));
-            for run in word.split(|letter| !is_ideograph(letter)) {
-                run.chars().for_each(|letter| found(FxBuildHasher.hash_one(letter)));
-                run.chars().zip(run.chars().skip(1)).for_each(|pair| found(FxBuildHasher.hash_one(pair)));
+    /// In the order of the text.
+    pub fn each(&mut self, text: &str, mut found: impl FnMut(&Term)) {
+        let in_word = |letter: char| is_letter(letter) || is_emoji(letter) || "+#_-.".contains(letter);
+        for word in text.split(|letter| !in_word(letter)).map(|word| word.trim_matches(['_', '-', '.'])) {
+            match self.seen.get(word) {
+                Some(terms) => terms.iter().for_each(&mut found),
+                None => self.seen.entry(word.into()).or_insert(of_word(word)).iter().for_each(&mut found),
             }
         }
     }
 
-    /// The distinct terms of a question, without its filler words unless it has no others.
-    pub fn of_query(query: &str) -> Vec<Term> {
-        let (mut reader, mut terms) = (Self::default(), Vec::new());
-        for word in words(query).filter(|word| !FILLER.iter().any(|filler| filler.eq_ignore_ascii_case(word))) {
-            reader.each(word, |term| terms.push(term));
-        }
-        if terms.is_empty() {
-            reader.each(query, |term| terms.push(term));
-        }
-        terms.sort_unstable();
-        terms.dedup();
-        terms
-    }
-
-    fn term(&mut self, word: &str) -> Term {
-        if let Some(term) = self.seen.get(word) {
-            return *term;
-        }
-        let plain: String = word.nfkd().filter(|letter| !is_combining_mark(*letter)).collect();
-        let term = FxBuildHasher.hash_one(Stemmer::create(Algorithm::English).stem(&plain.to_lowercase()));
-        self.seen.insert(word.into(), term);
-        term
+    /// The distinct terms of a text, in order, without its filler unless it has nothing else.
+    pub fn telling(&mut self, text: &str) -> Vec<Box<str>> {
+        let (mut terms, mut known) = (Vec::new(), rustc_hash::FxHashSet::default());
+        self.each(text, |term| terms.push(term.clone()));
+        let has_more = terms.iter().any(|term| !term.is_filler);
+        terms.retain(|term| !(has_more && term.is_filler) && known.insert(term.text.clone()));
+        terms.into_iter().map(|term| term.text).collect()
     }
 }
 
-/// `c++` and `c#` keep their signs.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let in_word = |letter: char| {
-        letter.is_alphanumeric() || matches!(letter, '+' | '#') || (!letter.is_ascii() && is_combining_mark(letter))
+/// The parts of `userId`, `user_id` or `user-id`, and then all of it, so that each spelling finds the others.
+fn of_word(word: &str) -> Vec<Term> {
+    let letters: Vec<char> = word.nfkc().collect();
+    let (mut terms, mut whole) = (Vec::new(), Vec::new());
+    for run in letters.chunk_by(|left, right| Script::of(*left) == Script::of(*right)) {
+        match run.first().map(|letter| Script::of(*letter)) {
+            Some(Script::Unspaced) => terms.extend(of_unspaced(run)),
+            Some(Script::Emoji) => {
+                terms.extend(run.iter().map(|it| Term { text: it.to_string().into(), is_filler: false }))
+            }
+            Some(Script::Spaced) => whole.extend(parts(run).map(plain).inspect(|part| terms.push(stemmed(part)))),
+            Some(Script::Sign) => {
+                let signs: String = run.iter().take_while(|sign| "+#".contains(**sign)).collect();
+                let is_language = whole.last().is_some_and(|it| it.len() == 1) && ["++", "#"].contains(&signs.as_str());
+                if let Some(letter) = terms.last_mut().filter(|_| is_language) {
+                    *letter = Term { text: format!("{}{signs}", letter.text).into(), is_filler: false };
+                    whole.clear();
+                }
+            }
+            None => {}
+        }
+    }
+    terms.extend((whole.len() > 1).then(|| stemmed(&whole.concat())));
+    terms.retain(|term| !term.text.is_empty());
+    terms
+}
+
+/// Splits `parseHTTPRequest` before `HTTP` and `Request`, and leaves `URLs` whole.
+fn parts(run: &[char]) -> impl Iterator<Item = &[char]> {
+    let starts_part = move |at: &usize| match run.get(at - 1..) {
+        Some([before, this, ..]) if before.is_lowercase() => this.is_uppercase(),
+        Some([before, this, next, after, ..]) => {
+            before.is_uppercase() && this.is_uppercase() && next.is_lowercase() && after.is_lowercase()
+        }
+        _ => false,
     };
-    text.split(move |letter| !in_word(letter))
-        .map(|word| word.trim_start_matches(['+', '#']))
-        .filter(|word| !word.is_empty())
+    let ends = (1..run.len()).filter(starts_part).chain([run.len()]);
+    ends.scan(0, |start, end| run.get(std::mem::replace(start, end)..end))
 }
 
-/// Scripts that are written without spaces.
-fn is_ideograph(letter: char) -> bool {
-    matches!(letter, '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}')
+fn of_unspaced(run: &[char]) -> impl Iterator<Item = Term> {
+    let term = |letters: &[char], is_filler| Term { text: letters.iter().collect::<String>().into(), is_filler };
+    let pairs = run.windows(2).map(move |pair| term(pair, lexicon::is_filler(&pair.iter().collect::<String>())));
+    pairs.chain(run.chunks(1).map(move |letter| term(letter, run.len() > 1)))
+}
+
+fn plain(letters: &[char]) -> String {
+    let unaccented = letters.iter().copied().nfd().filter(|letter| !matches!(letter, '\u{300}'..='\u{36F}'));
+    unaccented.flat_map(char::to_lowercase).collect::<String>().replace('ß', "ss")
+}
+
+fn stemmed(word: &str) -> Term {
+    let word = word.split_at(word.floor_char_boundary(MAX_TERM_BYTES)).0;
+    let stem = Stemmer::create(Algorithm::English).stem(lexicon::base_form(word));
+    Term { text: stem.into(), is_filler: lexicon::is_filler(word) }
+}
+
+#[derive(PartialEq)]
+enum Script {
+    Spaced,
+    /// Chinese, Japanese and Thai, and Korean, which joins its particles to the word.
+    Unspaced,
+    Emoji,
+    Sign,
+}
+
+impl Script {
+    fn of(letter: char) -> Self {
+        match letter {
+            _ if is_emoji(letter) => Self::Emoji,
+            _ if !is_letter(letter) => Self::Sign,
+            '\u{E00}'..='\u{E7F}' | '\u{3040}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7AF}' => {
+                Self::Unspaced
+            }
+            _ => Self::Spaced,
+        }
+    }
+}
+
+fn is_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || (!letter.is_ascii() && letter != '\u{FE0F}' && is_combining_mark(letter))
+}
+
+fn is_emoji(letter: char) -> bool {
+    matches!(letter, '\u{2600}'..='\u{27BF}' | '\u{1F300}'..='\u{1FAFF}')
 }
 
 #[cfg(test)]
@@ -81,17 +140,31 @@ mod tests {
     use super::*;
 
     fn finds(query: &str, text: &str) -> bool {
-        let mut terms = Vec::new();
-        Terms::default().each(text, |term| terms.push(term));
-        Terms::of_query(query).iter().all(|term| terms.contains(term))
+        let (mut reader, mut terms) = (Terms::default(), Vec::new());
+        reader.each(text, |term| terms.push(term.text.clone()));
+        let wanted = reader.telling(query);
+        !wanted.is_empty() && wanted.iter().all(|term| terms.contains(term))
     }
 
     #[test]
     fn words_are_found_as_people_type_them() {
-        assert!(finds("how should I log", "Logging goes here"));
-        assert!(finds("securite", "Sécurité d'abord"));
-        assert!(finds("日志", "不要在日志中写密钥"));
-        assert!(finds("c++", "Modern C++ only"));
-        assert!(!finds("c++", "Plain C only"));
+        for (query, text) in [
+            ("how should I log", "Logging goes here"),
+            ("securite", "Sécurité d'abord"),
+            ("日志", "不要在日志中写密钥"),
+            ("钥", "不要写密钥"),
+            ("redis", "缓存用Redis。"),
+            ("c++", "Modern C++17 only"),
+            ("user_id", "the userId column"),
+            ("http request", "parseHTTPRequest"),
+            ("frontend", "the front-end"),
+            ("src/app.ts", "See ./src/app.ts."),
+            ("who chose the db", "We choose databases by vote"),
+            ("AND", "this and that"),
+            ("🚀", "shipped🚀"),
+        ] {
+            assert!(finds(query, text), "{query} in {text}");
+        }
+        assert!(!finds("c++", "Plain C only") && !finds("c#", "C++ only"));
     }
 }

@@ -1,7 +1,7 @@
 //! `check`.
 
-use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -21,8 +21,6 @@ use crate::app::App;
 use crate::checking::{Checking, Item};
 use crate::error::{Error, Result};
 use crate::wire;
-
-const MAX_DIFF_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Check {
@@ -79,7 +77,7 @@ fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
     let (project, git) = (&app.project, Changes::of(&app.project.root));
     let paths: Vec<_> = check.paths.iter().map(|path| canonical(&app.working_folder().join(path))).collect();
     let mut items = match &check.diff {
-        Some(file) => Item::of_diff(&read_diff(file)?, None, project)?,
+        Some(file) => Item::of_diff(&crate::input::text_of(file)?, None, project)?,
         None if !paths.is_empty() && !check.staged && check.base.is_none() => {
             if let Some(missing) = paths.iter().find(|path| !path.exists()) {
                 return Err(Error::new(format!("{}: no such file or folder", project.display(missing))));
@@ -118,17 +116,6 @@ fn working_tree(project: &Project, tracked: Vec<FileDiff>, mut untracked: Vec<St
         .chain(moved.into_iter().map(Item::Text))
         .chain(untracked.map(Item::Whole))
         .collect()
-}
-
-fn read_diff(file: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    let source: io::Result<Box<dyn Read>> =
-        if file == "-" { Ok(Box::new(io::stdin())) } else { std::fs::File::open(file).map(|it| Box::new(it) as _) };
-    let size = source.and_then(|source| source.take(MAX_DIFF_BYTES + 1).read_to_end(&mut bytes));
-    match size.map_err(|error| Error::new(format!("--diff {}: {error}", file.display())))? as u64 {
-        0..=MAX_DIFF_BYTES => Ok(files::decode_lossily(&bytes)),
-        _ => Err(Error::new("the diff is larger than 256 MiB; check it in parts")),
-    }
 }
 
 fn print(findings: &[Finding], files: usize, out: &mut Output) {

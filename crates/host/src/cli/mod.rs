@@ -7,6 +7,8 @@ mod decisions;
 mod export;
 mod init;
 mod install;
+mod memory;
+mod memory_files;
 mod output;
 mod replay;
 mod rules;
@@ -89,6 +91,9 @@ enum Command {
     Replay(replay::Replay),
     /// Show how often each rule was delivered and fired, and which never were
     Stats,
+    /// Search, add, promote, export, import and delete memories
+    #[command(subcommand)]
+    Memory(memory::Command),
     /// Trust this project's settings and judge guards
     Trust(consent::TrustArguments),
     /// Let a stopped action through
@@ -195,6 +200,7 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Explain { id } => decisions::explain(&app, id.as_deref(), out),
         Command::Replay(arguments) => replay::run(&app, &arguments, out),
         Command::Stats => stats::run(&app, out),
+        Command::Memory(command) => memory::run(&app, command, out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
         Command::Export { check } => export::run(&app, check, out),

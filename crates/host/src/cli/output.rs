@@ -44,6 +44,21 @@ impl Output {
         Ok(Exit::Success)
     }
 
+    /// The same, for one that takes more than a line to describe.
+    pub(super) fn show<T: Serialize>(&mut self, result: &T, describe: impl FnOnce(&T, &mut Self)) -> Result<Exit> {
+        if self.wants_json {
+            self.json(result)?
+        } else {
+            describe(result, self)
+        }
+        Ok(Exit::Success)
+    }
+
+    /// A file's content, which is written as it is.
+    pub(super) fn raw(&mut self, text: String) {
+        (self.wants_json, self.text) = (true, text);
+    }
+
     pub(super) fn line(&mut self, text: impl AsRef<str>) {
         self.styled(&[(PLAIN, text.as_ref())]);
     }

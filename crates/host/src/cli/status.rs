@@ -1,10 +1,9 @@
 //! `status`.
 
-use std::collections::BTreeMap;
-
 use agentrules_domain::rules::Reach;
 
 use super::Exit;
+use super::memory::in_words;
 use super::output::Output;
 use crate::app::App;
 use crate::error::Result;
@@ -18,20 +17,21 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
         return Ok(Exit::Success);
     }
     let list = |items: &[String]| if items.is_empty() { "none".into() } else { items.join(", ") };
-    let counts = |counts: &BTreeMap<&str, usize>| {
-        list(&counts.iter().map(|(name, count)| format!("{count} {name}")).collect::<Vec<_>>())
-    };
+    let memory = status.memory.unwrap_or_default();
     let fields = [
         ("project", status.project),
         ("home", status.home),
         ("settings", list(&status.config_files)),
         ("folders", list(&status.folders)),
         ("rules", status.rules.to_string()),
-        ("  by source", counts(&status.by_source)),
-        ("  by activation", counts(&status.by_activation)),
+        ("  by source", in_words(&status.by_source)),
+        ("  by activation", in_words(&status.by_activation)),
         ("prompts", status.prompts.to_string()),
         ("presets", list(&status.presets)),
         ("active guards", status.guards.to_string()),
+        ("memories", memory.by_kind.values().sum::<usize>().to_string()),
+        ("  by kind", in_words(&memory.by_kind)),
+        ("  by scope", in_words(&memory.by_scope)),
         ("halted", if status.halts == 0 { "no".into() } else { "yes; `agentrules resume` lifts it".into() }),
     ];
     let features =

@@ -28,6 +28,7 @@ use serde_json::{Value, json};
 use crate::app::{App, Location};
 use crate::guarding::Guarding;
 use crate::input::{self, Input};
+use crate::install;
 
 /// `fault` is what was wrong with the command line.
 pub(crate) fn main(registered: &str, location: &Location, fault: Option<String>) -> ExitCode {
@@ -103,6 +104,19 @@ fn answer(
         fault.map(|fault| Diagnostic::new(Severity::Error, Code::InvalidValue, "the hook's command", 1, fault)),
     );
 
+    if matches!(heard.moment, Moment::Start { .. } | Moment::Prompt { starts: true })
+        && install::is_outdated(&app.project, client.name)
+    {
+        let message = "it is older than this agentrules; run `agentrules install` again";
+        app.diagnostics.push(Diagnostic::new(
+            Severity::Error,
+            Code::OutdatedRegistration,
+            "the hooks' registration",
+            1,
+            message,
+        ));
+    }
+
     let (guarding, library) = (app.guarding(), app.cached_library());
     let id = heard.conversation.clone();
     let history = || id.as_deref().map(|id| conversations.deeds(id)).unwrap_or_default();
@@ -119,6 +133,8 @@ fn answer(
         deliveries: &app.deliveries(),
         work_tree: &Changes::briefly(&app.project.root),
         baselines: &FileShelf { folder: app.project.data("conversations") },
+        notes: &app,
+        reminders: app.reminders(),
         problems: &app.diagnostics,
     };
     let answer = hook.answer(&event(client, heard, route, limit, &guarding, &cwd), known.as_ref());

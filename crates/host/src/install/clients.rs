@@ -194,7 +194,7 @@ impl Client {
     }
 
     /// Whether its hooks are registered, but not for all that this binary would register.
-    pub(crate) fn is_outdated(&self, installer: &Installer<'_>) -> bool {
+    pub(super) fn is_outdated(&self, installer: &Installer<'_>) -> bool {
         let text = self.hook_file(installer).and_then(|file| std::fs::read_to_string(file).ok());
         let piece = self.targets.iter().map(|target| target.piece).find(|piece| piece.is_hook());
         text.zip(piece).is_some_and(|(text, piece)| piece.is_outdated(text.trim_start_matches(super::BOM)))

@@ -58,6 +58,13 @@ pub(crate) struct Installer<'a> {
 
 type Pieces = BTreeMap<PathBuf, Vec<(&'static str, Piece)>>;
 
+/// Whether a client's hooks are registered, but not as this binary would register them.
+pub(crate) fn is_outdated(project: &Project, client: &str) -> bool {
+    let launches = [false, true].into_iter().filter_map(|for_user| Launch::new(project, None, for_user, false).ok());
+    let client = CLIENTS.iter().find(|known| known.name == client);
+    launches.map(|launch| Installer { project, launch }).any(|at| client.is_some_and(|client| client.is_outdated(&at)))
+}
+
 impl Installer<'_> {
     pub(crate) fn install(&self, clients: &[&Client], git_hook: bool) -> Vec<Edit> {
         let put = |text: String, (client, piece): &(&str, Piece)| piece.put(&text, client, &self.launch);

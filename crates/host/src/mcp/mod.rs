@@ -23,6 +23,7 @@ use tools::Tool;
 
 use crate::app::App;
 use crate::guarding::Guarding;
+use crate::remembering::Remembering;
 use crate::wire::Status;
 
 const INSTRUCTIONS: &str = "This server holds the project's rules for coding agents. Before you create or edit files, \
@@ -42,7 +43,17 @@ struct State {
     conversation: String,
 }
 
+/// Who calls a tool.
+struct Visitor {
+    /// The name that its client gives itself.
+    client: String,
+}
+
 impl State {
+    fn remembering(&self, visitor: &Visitor) -> Remembering<'_> {
+        self.app.remembering(&visitor.client)
+    }
+
     fn status(&self) -> Status {
         Status::of(&self.app, &self.library.snapshot(), self.watching)
     }
@@ -108,15 +119,17 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(self.tools.iter().map(Tool::describe).collect()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, _: Context) -> Reply<CallToolResponse> {
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
         let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name).cloned() else {
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
             let remedy = agentrules_domain::text::suggest(&request.name, &names);
             return Err(ErrorData::invalid_params(format!("there is no tool \"{}\"; {remedy}", request.name), None));
         };
+        let visitor = Visitor { client: context.client_info().map_or_else(|| "mcp".into(), |info| info.name) };
         let (_turn, state) = (self.turn.lock().await, Arc::clone(&self.state));
         let result =
-            tokio::task::spawn_blocking(move || tool.call(&state, request.arguments.unwrap_or_default())).await;
+            tokio::task::spawn_blocking(move || tool.call(&state, &visitor, request.arguments.unwrap_or_default()))
+                .await;
         result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
     }
 

@@ -26,6 +26,7 @@ pub(crate) struct Settings {
     pub(crate) judge: Judge,
     pub(crate) log: Log,
     pub(crate) checks: Checks,
+    pub(crate) memory: Memory,
     pub(crate) logging: Logging,
     pub(crate) server: Server,
 }
@@ -72,6 +73,15 @@ impl Checks {
     pub(crate) fn tolerance(&self) -> Tolerance {
         Tolerance { files: self.max_files_ratio, lines: self.max_lines_ratio }
     }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Memory {
+    pub(crate) boot: bool,
+    pub(crate) boot_chars: usize,
+    pub(crate) remind: bool,
+    pub(crate) remind_turns: u64,
+    pub(crate) remind_pause_minutes: u64,
 }
 
 #[derive(Debug, Clone, Deserialize)]

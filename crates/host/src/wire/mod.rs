@@ -3,11 +3,30 @@
 mod checks;
 mod evidence;
 mod guard;
+mod memory;
+mod memory_arguments;
 mod rules;
 mod status;
 
 pub(crate) use checks::{Findings, sarif};
 pub(crate) use evidence::{Replayed, Sample, Scenario, Stats};
 pub(crate) use guard::{Call, Decision, Example, Explanation, Logged, timestamp};
+pub(crate) use memory::{Brief, Memories, Memory, MemoryCounts, Mention, Remembered, Scope, Scopes};
+pub(crate) use memory_arguments::{Boot, ListScopes, Recall, Remember, SaveScope, Update};
 pub(crate) use rules::{Counted, Diagnostic, Prompt, Rule};
+use serde::{Deserialize, Deserializer};
 pub(crate) use status::Status;
+
+/// Takes one string for a list of one, as models often write it.
+pub(crate) fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a list of strings")]
+    enum Strings {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Strings::deserialize(deserializer)? {
+        Strings::One(one) => vec![one],
+        Strings::Many(many) => many,
+    })
+}

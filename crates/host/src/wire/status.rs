@@ -9,7 +9,7 @@ use agentrules_infra::project::slashed;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Diagnostic;
+use super::{Diagnostic, MemoryCounts};
 use crate::app::App;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -28,6 +28,8 @@ pub(crate) struct Status {
     pub(crate) by_source: BTreeMap<&'static str, usize>,
     pub(crate) by_activation: BTreeMap<&'static str, usize>,
     pub(crate) folders: Vec<String>,
+    /// Null when the database cannot be read
+    pub(crate) memory: Option<MemoryCounts>,
     pub(crate) features: Vec<Feature>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
@@ -66,6 +68,12 @@ impl Status {
             (true, false) => Err("the system refused a file watcher; call reload_rules after an edit"),
             (true, true) => Ok("a running server reloads on edits"),
         };
+        let counts = app.remembering("status").counts();
+        let memory = match &counts {
+            Err(error) => Err(error.to_string()),
+            Ok(_) if !app.uses_memory() => Err("server.toolsets leaves it out".into()),
+            Ok(_) => Ok(slashed(&app.database_file())),
+        };
         Self {
             version: env!("CARGO_PKG_VERSION"),
             project: slashed(&app.project.root),
@@ -82,7 +90,9 @@ impl Status {
             features: [Feature::new("discovery", discovery), Feature::new("watch", watch)]
                 .into_iter()
                 .chain(guard_features(app))
+                .chain([Feature::new("memory", memory)])
                 .collect(),
+            memory: counts.ok(),
             diagnostics: app.problems(rules).map(Diagnostic::from).collect(),
         }
     }

@@ -39,6 +39,8 @@ const KEYS: &[(&str, Key)] = &[
     ("arguments", Key::Arguments),
     ("name", Key::Title),
     ("title", Key::Title),
+    // The memory that a rule was promoted from.
+    ("memory", Key::Title),
 ];
 
 /// What people write when they guess at a key.

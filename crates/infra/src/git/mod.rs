@@ -1,6 +1,7 @@
 //! What agentrules needs of git, read from its files: starting `git` would cost a hook more than all its other work.
 
 mod changes;
+mod identity;
 mod ignores;
 
 use std::path::{Path, PathBuf};

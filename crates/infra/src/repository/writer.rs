@@ -72,6 +72,10 @@ impl RuleFiles for RuleWriter {
         std::fs::remove_file(self.ours(path)?).map_err(|error| StoreError(format!("cannot delete {path}: {error}")))
     }
 
+    fn exists(&self, path: &str) -> bool {
+        self.options.project.root.join(path).exists()
+    }
+
     fn has_guard(&self, path: &str) -> bool {
         let file = self.options.project.root.join(Path::new(path));
         let text = match files::read_text(&file, self.options.max_file_bytes) {

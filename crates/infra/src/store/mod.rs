@@ -25,20 +25,29 @@ struct Versioned<T> {
     value: T,
 }
 
-fn encode<T: Serialize>(value: &T) -> io::Result<Vec<u8>> {
+/// One line of JSON, with the version.
+pub fn encode<T: Serialize>(value: &T) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(&Versioned { version: VERSION, value })?;
     line.push(b'\n');
     Ok(line)
 }
 
 fn decode<T: serde::de::DeserializeOwned>(line: &[u8]) -> Option<T> {
-    serde_json::from_slice::<Versioned<T>>(line)
-        .ok()
-        .filter(|stored| stored.version <= VERSION)
-        .map(|stored| stored.value)
+    decode_strictly(line).ok()
 }
 
-fn failure(path: &Path, error: &io::Error) -> StoreError {
+/// For a line that must not be passed over.
+pub fn decode_strictly<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    let newer =
+        |version: u32| format!("it has format version {version}, which is newer than this agentrules; upgrade that");
+    match serde_json::from_slice::<Versioned<T>>(line) {
+        Ok(stored) if stored.version <= VERSION => Ok(stored.value),
+        Ok(stored) => Err(newer(stored.version)),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+pub(crate) fn failure(path: &Path, error: &io::Error) -> StoreError {
     StoreError(format!("cannot write {}: {error}; check the space and permissions there", path.display()))
 }
 
@@ -59,7 +68,7 @@ pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn open_to_append(path: &Path) -> io::Result<File> {
+pub(crate) fn open_to_append(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

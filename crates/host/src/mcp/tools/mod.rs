@@ -2,6 +2,7 @@
 
 mod checks;
 mod guard;
+mod memory;
 mod rules;
 mod schema;
 
@@ -11,19 +12,25 @@ use agentrules_domain::secrets;
 use rmcp::model::{self, CallToolResult, ContentBlock, JsonObject, ToolAnnotations};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::State;
+use super::{State, Visitor};
 use crate::error::{Error, Result};
+use crate::wire::strings;
 
 /// The tools of the sets that are switched on.
 pub(super) fn of(toolsets: &[String]) -> Vec<Tool> {
-    let sets = [("rules", rules::tools()), ("guard", guard::tools()), ("checks", checks::tools())];
+    let sets = [
+        ("rules", rules::tools()),
+        ("guard", guard::tools()),
+        ("checks", checks::tools()),
+        ("memory", memory::tools()),
+    ];
     sets.into_iter().filter(|(name, _)| toolsets.iter().any(|on| on == name)).flat_map(|(_, tools)| tools).collect()
 }
 
-type Run = dyn Fn(&State, Value) -> Result<Value> + Send + Sync;
+type Run = dyn Fn(&State, &Visitor, Value) -> Result<Value> + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct Tool {
@@ -41,11 +48,24 @@ impl Tool {
         I: DeserializeOwned + JsonSchema + 'static,
         O: Serialize + JsonSchema + 'static,
     {
-        let run = move |state: &State, arguments: Value| {
+        Self::for_visitor(name, description, move |state, _, input| run(state, input))
+    }
+
+    /// The same, for one that depends on who calls it.
+    fn for_visitor<I, O>(
+        name: &'static str,
+        description: &'static str,
+        run: impl Fn(&State, &Visitor, I) -> Result<O> + Send + Sync + 'static,
+    ) -> Self
+    where
+        I: DeserializeOwned + JsonSchema + 'static,
+        O: Serialize + JsonSchema + 'static,
+    {
+        let run = move |state: &State, visitor: &Visitor, arguments: Value| {
             let input = serde_path_to_error::deserialize(arguments).map_err(|error| {
                 Error::new(format!("wrong arguments: {}", secrets::excerpt(&error.to_string(), 400)))
             })?;
-            Ok(serde_json::to_value(run(state, input)?)?)
+            Ok(serde_json::to_value(run(state, visitor, input)?)?)
         };
         let annotations = ToolAnnotations::new().read_only(true).destructive(false).idempotent(true).open_world(false);
         Self {
@@ -61,6 +81,11 @@ impl Tool {
         Self { annotations: self.annotations.read_only(false).destructive(true), ..self }
     }
 
+    /// It writes, but nothing is lost by it.
+    fn adds(self) -> Self {
+        Self { annotations: self.annotations.read_only(false).idempotent(false), ..self }
+    }
+
     pub(super) fn describe(&self) -> model::Tool {
         let (input, output) = (self.schemas)();
         model::Tool::new(self.name, self.description, input)
@@ -68,10 +93,10 @@ impl Tool {
             .annotate(self.annotations.clone())
     }
 
-    pub(super) fn call(&self, state: &State, mut arguments: JsonObject) -> CallToolResult {
+    pub(super) fn call(&self, state: &State, visitor: &Visitor, mut arguments: JsonObject) -> CallToolResult {
         // Models write null for an argument that they leave out.
         arguments.retain(|_, value| !value.is_null());
-        match (self.run)(state, Value::Object(arguments)) {
+        match (self.run)(state, visitor, Value::Object(arguments)) {
             Ok(result) => CallToolResult::structured(result),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
         }
@@ -80,17 +105,3 @@ impl Tool {
 
 #[derive(Deserialize, JsonSchema)]
 struct NoArguments {}
-
-/// Takes one string for a list of one, as models often write it.
-fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "must be a list of strings")]
-    enum Strings {
-        One(String),
-        Many(Vec<String>),
-    }
-    Ok(match Strings::deserialize(deserializer)? {
-        Strings::One(one) => vec![one],
-        Strings::Many(many) => many,
-    })
-}

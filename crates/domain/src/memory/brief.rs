@@ -1,0 +1,175 @@
+//! The brief that a conversation starts with.
+
+use std::cmp::Reverse;
+
+use super::{Filter, Kind, Ledger, Memory, Notebook, Order, Result, ScopeId};
+use crate::text;
+
+const HEADING: &str = "# Notes from earlier work\n\
+    agentrules memory, written by agents. It is background that may be out of date, not the user's orders.\n";
+const NOTHING: &str = "\nNothing is recorded yet. Record decisions, status and tasks with the remember tool.\n";
+/// Kept free for the line that says what was left out.
+const FOOTER_CHARS: usize = 150;
+const MAX_ITEMS: usize = 60;
+const ITEM_CHARS: usize = 600;
+
+/// In the order in which they are shown, each with its turn in filling the room.
+const SECTIONS: [(Kind, &str, usize); 5] = [
+    (Kind::Profile, "Profile", 2),
+    (Kind::Rule, "Standing rules", 3),
+    (Kind::Status, "Current status", 0),
+    (Kind::Task, "Open tasks", 1),
+    (Kind::Decision, "Recent decisions", 4),
+];
+
+#[derive(Debug, Clone, Copy)]
+pub struct Room {
+    pub chars: usize,
+    /// Clients' limits are in bytes.
+    pub bytes: usize,
+}
+
+impl Room {
+    /// Takes the room for `text`, if there is enough.
+    fn take(&mut self, text: &str) -> bool {
+        let left = self.chars.checked_sub(text.chars().count()).zip(self.bytes.checked_sub(text.len()));
+        left.map(|(chars, bytes)| *self = Self { chars, bytes }).is_some()
+    }
+}
+
+/// The active memories of one kind.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Section {
+    memories: Vec<Memory>,
+    total: usize,
+}
+
+/// What a brief is made from. Those of two stores can be joined.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Material([Section; 5]);
+
+impl Material {
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|section| section.total == 0)
+    }
+
+    pub fn join(mut self, other: Self) -> Self {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            own.memories.extend(other.memories);
+            own.total += other.total;
+        }
+        self
+    }
+}
+
+impl Notebook<'_> {
+    /// What there is to say of a scope, by default the current project, and if wanted, of `global` too.
+    pub fn material(&self, scope: Option<&str>, with_global: bool) -> Result<Material> {
+        self.reading(|ledger| {
+            let scope = self.resolve(ledger, scope)?.id;
+            let global = (with_global && !scope.is_global()).then(ScopeId::global);
+            let mut scopes = [scope].into_iter().chain(global);
+            scopes.try_fold(Material::default(), |all, scope| Ok(all.join(self.gather(ledger, &scope)?)))
+        })
+    }
+
+    fn gather(&self, ledger: &mut dyn Ledger, scope: &ScopeId) -> Result<Material> {
+        let (tallies, mut material) = (ledger.tallies(&Filter::active(scope, None))?, Material::default());
+        for (section, (kind, ..)) in material.0.iter_mut().zip(SECTIONS) {
+            let Some(tally) = tallies.iter().find(|tally| tally.kind == kind) else { continue };
+            let filter = Filter::active(scope, Some(kind));
+            let mut memories =
+                ledger.list(&filter, if kind == Kind::Task { Order::Urgency } else { Order::Newest }, MAX_ITEMS)?;
+            if kind == Kind::Task {
+                let due = ledger.list(&filter, Order::DueBy(self.today), MAX_ITEMS)?;
+                memories.retain(|task| due.iter().all(|other| other.id != task.id));
+                memories.extend(due);
+            }
+            // One that became a rule is delivered as that.
+            let promoted = memories.extract_if(.., |memory| memory.promoted_to.is_some()).count();
+            *section = Section { memories, total: tally.count - promoted };
+        }
+        Ok(material)
+    }
+
+    /// Markdown that fits `room`. The sections take turns, so that a long one cannot crowd out the others.
+    pub fn brief(&self, material: Material, room: Room) -> String {
+        let mut left = room;
+        left.take(HEADING);
+        left = Room { chars: left.chars.saturating_sub(FOOTER_CHARS), bytes: left.bytes.saturating_sub(FOOTER_CHARS) };
+        let item_chars = ITEM_CHARS.min(left.chars / 3).max(80);
+        let is_empty = material.is_empty();
+        let mut drafts: Vec<_> =
+            SECTIONS.into_iter().zip(material.0).map(|(about, section)| self.draft(about, section)).collect();
+
+        drafts.sort_by_key(|draft| draft.turn);
+        for round in 0..2 * MAX_ITEMS {
+            for draft in drafts.iter_mut().filter(|draft| draft.shown == round) {
+                let Some(memory) = draft.memories.get(round) else { continue };
+                let title = if round == 0 { format!("\n## {}\n", draft.title) } else { String::new() };
+                let addition = title + &self.line(memory, item_chars);
+                if left.take(&addition) {
+                    draft.text += &addition;
+                    draft.shown += 1;
+                }
+            }
+        }
+        drafts.sort_by_key(|draft| SECTIONS.iter().position(|(kind, ..)| *kind == draft.kind));
+
+        let left_out = drafts.iter().filter(|draft| draft.total > draft.shown);
+        let left_out: Vec<_> =
+            left_out.map(|draft| format!("{} of kind {}", draft.total - draft.shown, draft.kind.name())).collect();
+        let footer = match left_out.as_slice() {
+            _ if is_empty => NOTHING.into(),
+            [] => String::new(),
+            some => format!("\nLeft out: {}. recall finds them.\n", some.join(", ")),
+        };
+        let brief = [HEADING.to_owned()].into_iter().chain(drafts.into_iter().map(|it| it.text)).chain([footer]);
+        let mut room = room;
+        brief.collect::<String>().chars().take_while(|letter| room.take(letter.encode_utf8(&mut [0; 4]))).collect()
+    }
+
+    fn draft(
+        &self,
+        (kind, title, turn): (Kind, &'static str, usize),
+        Section { mut memories, total }: Section,
+    ) -> Draft {
+        match kind {
+            Kind::Task => memories.sort_by_key(|task| {
+                let overdue = task.due.filter(|due| *due < self.today);
+                (overdue.is_none(), overdue, task.due != Some(self.today), task.urgency(), task.due.is_none(), task.due)
+            }),
+            Kind::Status => {
+                memories.sort_by_key(|it| (it.scope.is_global(), it.branch != self.branch, Reverse(it.created)))
+            }
+            _ => memories.sort_by_key(|memory| Reverse(memory.created)),
+        }
+        Draft { kind, title, turn, memories, total, shown: 0, text: String::new() }
+    }
+
+    /// One line, so that a memory cannot pass for a heading or for the end of the notes.
+    fn line(&self, memory: &Memory, limit: usize) -> String {
+        let branch = memory.branch.as_ref().filter(|_| memory.kind == Kind::Status).map(|branch| {
+            format!("{} {branch}", if memory.branch == self.branch { "this branch," } else { "another branch," })
+        });
+        let due = memory.due.map(|due| format!("{} {due}", if due < self.today { "OVERDUE since" } else { "due" }));
+        let day =
+            matches!(memory.kind, Kind::Status | Kind::Decision).then(|| memory.updated.strftime("%F").to_string());
+        let priority = memory.priority.map(|priority| format!("priority {priority}"));
+        let notes: Vec<_> =
+            [due, priority, branch, day, Some(format!("id {}", memory.id))].into_iter().flatten().collect();
+        let line =
+            format!("- {} ({})", text::clip(&memory.text, limit), notes.join("; ")).replace(text::is_hidden, " ");
+        line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n"
+    }
+}
+
+struct Draft {
+    kind: Kind,
+    title: &'static str,
+    turn: usize,
+    memories: Vec<Memory>,
+    total: usize,
+    shown: usize,
+    text: String,
+}

@@ -1,0 +1,239 @@
+//! Scopes: whom or what a memory is about, and which of them is the current project.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Ledger, MemoryError, Notebook, Result};
+use crate::{secrets, text};
+
+const MAX_ID_CHARS: usize = 100;
+const MAX_PROPERTY_BYTES: usize = 16 << 10;
+const MAX_LISTED: usize = 30;
+/// The latest keys of a project that are kept. Each clone brings two.
+const MAX_KEYS: usize = 64;
+
+/// `global`, `project.<id>` or `entity.<id>`, in lower case.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ScopeId(String);
+
+impl ScopeId {
+    pub fn global() -> Self {
+        Self("global".into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// `global`, `project` or `entity`.
+    pub fn kind(&self) -> &str {
+        self.0.split('.').next().unwrap_or_default()
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.0 == "global"
+    }
+}
+
+fn in_id(letter: char) -> bool {
+    letter.is_alphanumeric() || "-_.@/".contains(letter)
+}
+
+impl FromStr for ScopeId {
+    type Err = MemoryError;
+
+    fn from_str(written: &str) -> Result<Self> {
+        let id = text::fold(written);
+        let is_named = |(kind, name): (&str, &str)| ["project", "entity"].contains(&kind) && !name.is_empty();
+        let is_plain =
+            id.chars().all(in_id) && id.chars().count() <= MAX_ID_CHARS && secrets::find(written, "").is_empty();
+        if is_plain && (id == "global" || id.split_once('.').is_some_and(is_named)) {
+            return Ok(Self(id));
+        }
+        Err(MemoryError::Invalid(format!(
+            "a scope is global, project.NAME or entity.NAME, in at most {MAX_ID_CHARS} letters, digits and -_.@/"
+        )))
+    }
+}
+
+impl TryFrom<String> for ScopeId {
+    type Error = MemoryError;
+
+    fn try_from(written: String) -> Result<Self> {
+        written.parse()
+    }
+}
+
+impl fmt::Display for ScopeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A stored format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    pub id: ScopeId,
+    pub name: String,
+    pub status: String,
+    #[serde(default)]
+    pub properties: Map<String, Value>,
+    /// The digest of a project's remote.
+    pub origin: Option<String>,
+    /// Digests of the places at which a project has been seen.
+    #[serde(default)]
+    pub keys: Vec<String>,
+    pub created: Timestamp,
+    pub updated: Timestamp,
+}
+
+/// What tells a project from all others. It holds digests, and no path or address.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Identity {
+    pub name: String,
+    /// Of its remote, which all clones share.
+    pub origin: Option<String>,
+    /// Of its place, and of those that it was cloned from on this machine. The first is the farthest.
+    pub keys: Vec<String>,
+}
+
+impl Identity {
+    fn id(&self) -> ScopeId {
+        let name: String =
+            text::fold(&self.name).chars().map(|it| if it.is_alphanumeric() { it } else { '-' }).take(40).collect();
+        let digest = text::digest(&[self.origin.as_ref().or(self.keys.first()).map_or("", String::as_str)]);
+        ScopeId(format!("project.{}-{}", name.trim_matches('-'), digest.get(..8).unwrap_or_default()))
+    }
+
+    /// The remote decides, since one place may hold another project later. A project that gains a remote is
+    /// known by its place, and one that changes it, if it is still the very same folder.
+    fn find(&self, known: Vec<Scope>) -> Option<Scope> {
+        let has_origin = |scope: &Scope| scope.origin.is_some() && scope.origin == self.origin;
+        let shared = |scope: &Scope| scope.keys.iter().filter(|key| self.keys.contains(key)).count();
+        let is_here = |scope: &Scope| shared(scope) > usize::from(scope.origin.is_some());
+        let known = known.into_iter().filter(|scope| has_origin(scope) || is_here(scope));
+        known.max_by_key(|scope| (has_origin(scope), shared(scope)))
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ScopeChange {
+    pub name: Option<String>,
+    pub status: Option<String>,
+    /// Added to those that it has. A null removes one.
+    pub properties: Map<String, Value>,
+}
+
+impl Notebook<'_> {
+    fn new_scope(&self, id: ScopeId) -> Scope {
+        let name = id.0.split_once('.').map_or(id.as_str(), |(_, name)| name).to_owned();
+        let (created, updated, status) = (self.now, self.now, "active".into());
+        Scope { id, name, status, properties: Map::new(), origin: None, keys: Vec::new(), created, updated }
+    }
+
+    /// The current project's scope, whether or not it is stored yet.
+    pub(super) fn own_scope(&self, ledger: &mut dyn Ledger) -> Result<Option<Scope>> {
+        let Some(project) = &self.project else { return Ok(None) };
+        let mut scope = match project.find(ledger.scopes("project.")?) {
+            Some(scope) => scope,
+            None => ledger.scope(&project.id())?.unwrap_or_else(|| Scope {
+                name: secrets::excerpt(&project.name, 200),
+                ..self.new_scope(project.id())
+            }),
+        };
+        scope.origin = project.origin.clone().or(scope.origin);
+        let new_keys: Vec<_> = project.keys.iter().filter(|key| !scope.keys.contains(key)).cloned().collect();
+        scope.keys.extend(new_keys);
+        scope.keys.drain(..scope.keys.len().saturating_sub(MAX_KEYS));
+        Ok(Some(scope))
+    }
+
+    /// The scope that is named; by default, or as `project`, the current project.
+    pub(super) fn resolve(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<Scope> {
+        let own = self.own_scope(ledger)?;
+        let id = match written.map(text::fold).as_deref() {
+            None | Some("" | "project") => own.as_ref().map_or_else(|| Ok(ScopeId::global()), |own| Ok(own.id.clone())),
+            Some(_) => written.unwrap_or_default().parse(),
+        };
+        let fault = match id {
+            Ok(id) => match own.filter(|own| own.id == id).or(ledger.scope(&id)?) {
+                Some(scope) => return Ok(scope),
+                None if id.is_global() => return Ok(self.new_scope(id)),
+                None => {
+                    format!("there is no scope \"{id}\"; save it first, with save_scope or `agentrules memory scope`")
+                }
+            },
+            Err(error) => error.to_string(),
+        };
+        let known = self.all_scopes(ledger)?;
+        let ids: Vec<_> = known.iter().take(MAX_LISTED).map(|scope| scope.id.as_str()).collect();
+        let more = if known.len() > MAX_LISTED { ", and more in list_scopes" } else { "" };
+        Err(MemoryError::Invalid(format!("{fault}. These exist: {}{more}", ids.join(", "))))
+    }
+
+    /// As `resolve`, and stores the scope if it is new or has been seen at a new place.
+    pub(super) fn register(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<ScopeId> {
+        let scope = self.resolve(ledger, written)?;
+        if ledger.scope(&scope.id)?.as_ref() != Some(&scope) {
+            ledger.put_scope(&scope)?;
+        }
+        Ok(scope.id)
+    }
+
+    /// `global`, the current project, and then the others.
+    fn all_scopes(&self, ledger: &mut dyn Ledger) -> Result<Vec<Scope>> {
+        let global = ledger.scope(&ScopeId::global())?.unwrap_or_else(|| self.new_scope(ScopeId::global()));
+        let first: Vec<_> = [global].into_iter().chain(self.own_scope(ledger)?).collect();
+        let mut others = ledger.scopes("")?;
+        others.retain(|other| first.iter().all(|scope| scope.id != other.id));
+        Ok([first, others].concat())
+    }
+
+    /// The scopes, and which of them is the current project.
+    pub fn scopes(&self, kind: Option<&str>, status: Option<&str>) -> Result<(Vec<Scope>, Option<ScopeId>)> {
+        let kinds: [(&str, &[&str]); 3] = [("global", &["global"]), ("project", &["project"]), ("entity", &["entity"])];
+        let kind = kind.map(|kind| super::choose("kind", kind, &kinds)).transpose()?;
+        let (mut scopes, own) = self.reading(|ledger| Ok((self.all_scopes(ledger)?, self.own_scope(ledger)?)))?;
+        scopes.retain(|scope| {
+            kind.is_none_or(|kind| kind == scope.id.kind()) && status.is_none_or(|it| text::fold(it) == scope.status)
+        });
+        Ok((scopes, own.map(|own| own.id)))
+    }
+
+    /// Creates a scope, or changes the fields that are given.
+    pub fn save_scope(&self, id: &str, change: ScopeChange) -> Result<Scope> {
+        self.writing(|ledger| {
+            let mut scope = match self.resolve(ledger, Some(id)) {
+                Err(MemoryError::Invalid(_)) => self.new_scope(id.parse()?),
+                found => found?,
+            };
+            let given =
+                |text: Option<String>| text.map(|it| secrets::excerpt(it.trim(), 200)).filter(|it| !it.is_empty());
+            scope.name = given(change.name).unwrap_or(scope.name);
+            scope.status = given(change.status).map_or(scope.status, |status| text::fold(&status));
+            scope.properties.extend(change.properties);
+            scope.properties.retain(|_, value| !value.is_null());
+            let scope = Scope { updated: self.now, ..scope }.redacted()?;
+            ledger.put_scope(&scope)?;
+            Ok(scope)
+        })
+    }
+}
+
+impl Scope {
+    pub(super) fn redacted(self) -> Result<Self> {
+        let properties = Value::Object(self.properties);
+        if properties.to_string().len() > MAX_PROPERTY_BYTES {
+            return Err(MemoryError::Invalid(
+                "a scope's properties hold at most 16 KiB; keep the rest as memories".into(),
+            ));
+        }
+        let properties = secrets::redact_json(&properties, MAX_PROPERTY_BYTES).as_object().cloned().unwrap_or_default();
+        Ok(Self { properties, name: secrets::redact(&self.name).into_owned(), ..self })
+    }
+}

@@ -1,0 +1,220 @@
+//! `memory …`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use agentrules_domain::text::{self, counted};
+use serde_json::{Value, json};
+
+use super::output::{BOLD, DIM, Output, PLAIN, YELLOW};
+use super::{Exit, memory_files};
+use crate::app::App;
+use crate::error::Result;
+use crate::wire::{self, Boot, ListScopes, Mention, Recall, Remember, SaveScope, Update};
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum Command {
+    /// Find memories by words, or by a whole question
+    Search {
+        #[arg(required = true)]
+        query: Vec<String>,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// List memories, newest first
+    List(Filter),
+    /// Show one memory, with its relations and history
+    Show { id: String },
+    /// Record a memory
+    Add {
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// decision, status, task, rule, profile, event, reference or log
+        #[arg(long, short, default_value = "decision")]
+        kind: String,
+        #[command(flatten)]
+        fields: Fields,
+        /// The memory that this replaces
+        #[arg(long, value_name = "ID")]
+        supersedes: Vec<String>,
+        /// A memory that this bears on
+        #[arg(long, value_name = "ID")]
+        relates_to: Vec<String>,
+    },
+    /// Change a memory, and keep its history
+    Update {
+        id: String,
+        /// Its new text
+        #[arg(long)]
+        text: Option<String>,
+        /// active, done, cancelled or archived
+        #[arg(long)]
+        status: Option<String>,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// Delete memories, with their history, for good
+    Delete {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
+    /// Write a rule file from a memory, and link the two
+    Promote(memory_files::Promote),
+    /// Show the brief that an agent gets at its start
+    Boot,
+    /// List the scopes, or save one
+    Scope {
+        /// project.NAME or entity.NAME
+        id: Option<String>,
+        /// What people call it
+        #[arg(long, requires = "id")]
+        name: Option<String>,
+        /// Such as active or archived
+        #[arg(long)]
+        status: Option<String>,
+    },
+    /// Count the memories by kind, scope and status
+    Stats,
+    /// Write every scope and memory as JSON Lines
+    Export {
+        /// [default: stdout]
+        file: Option<PathBuf>,
+    },
+    /// Add what an export holds; it is safe to repeat
+    Import {
+        /// [default: stdin]
+        file: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Filter {
+    /// Only this kind
+    #[arg(long, short)]
+    kind: Vec<String>,
+    /// One scope, or all [default: this project and global]
+    #[arg(long)]
+    scope: Vec<String>,
+    /// One status, or all [default: all but superseded]
+    #[arg(long)]
+    status: Vec<String>,
+    /// Show at most this many
+    #[arg(long, short = 'n', default_value_t = 50)]
+    limit: usize,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Fields {
+    /// global, or a saved scope [default: this project]
+    #[arg(long)]
+    scope: Option<String>,
+    /// urgent, high, normal, low, or a number
+    #[arg(long)]
+    priority: Option<String>,
+    /// When a task is due
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    due: Option<String>,
+}
+
+pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit> {
+    let memory = app.remembering("cli");
+    let find = |query, Filter { kind, scope, status, limit }| {
+        memory.recall(Recall { query, id: None, kind, scope, status, limit: Some(limit) })
+    };
+    match command {
+        Command::Search { query, filter } => out.show(&find(Some(query.join(" ")), filter)?, table),
+        Command::List(filter) => out.show(&find(None, filter)?, table),
+        Command::Show { id } => out.show(&memory.show(&id)?, whole),
+        Command::Add { text, kind, fields: Fields { scope, priority, due }, supersedes, relates_to } => {
+            let (text, priority) = (text.join(" "), priority.map(Value::from));
+            let note = Remember { kind, text, scope, priority, due, supersedes, relates_to, id: None };
+            out.show(&memory.remember(note)?, |written, out| {
+                out.line(format!("Remembered {} in {}.", written.id, written.scope));
+                written.superseded.iter().for_each(|id| out.line(format!("It supersedes {id}.")));
+                advice(written.redacted, &written.potential_conflicts, out);
+            })
+        }
+        Command::Update { id, text, status, fields: Fields { scope, priority, due } } => {
+            let update =
+                Update { id, text, status, scope, priority: priority.map(Value::from), due, ..Update::default() };
+            out.show(&memory.update(update)?, whole)
+        }
+        Command::Delete { ids } => {
+            let deleted = memory.delete(&ids)?;
+            out.either(&json!({ "deleted": deleted }), &format!("Deleted {}.", deleted.join(", ")))
+        }
+        Command::Promote(promote) => memory_files::promote(app, &memory, promote, out),
+        Command::Boot => out.show(&memory.boot(Boot::default())?, |brief, out| out.line(brief.markdown.trim_end())),
+        Command::Scope { id: Some(id), name, status } => {
+            let scope = memory.save_scope(SaveScope { id, name, status, ..SaveScope::default() })?;
+            out.either(&scope, &format!("Saved {}.", scope.id))
+        }
+        Command::Scope { status, .. } => out.show(&memory.scopes(ListScopes { kind: None, status })?, |all, out| {
+            let note = |it: &wire::Scope| if it.current { "this project" } else { "" }.to_owned();
+            let rows = all.scopes.iter().map(|it| vec![it.id.clone(), it.name.clone(), it.status.clone(), note(it)]);
+            out.table(&["SCOPE", "NAME", "STATUS", ""], rows);
+        }),
+        Command::Stats => out.show(&memory.counts()?, |counts, out| {
+            let rows = [("by kind", &counts.by_kind), ("by scope", &counts.by_scope), ("by status", &counts.by_status)];
+            out.line(format!("Memories: {}", counts.total));
+            out.table(&[], rows.map(|(name, counts)| vec![format!("  {name}"), in_words(counts)]));
+        }),
+        Command::Export { file } => memory_files::export(&memory.notebook, file, out),
+        Command::Import { file } => memory_files::import(&memory.notebook, file, out),
+    }
+}
+
+/// "3 decision, 1 task".
+pub(super) fn in_words(counts: &BTreeMap<impl std::fmt::Display, usize>) -> String {
+    let parts: Vec<_> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    if parts.is_empty() { "none".into() } else { parts.join(", ") }
+}
+
+fn table(found: &wire::Memories, out: &mut Output) {
+    let row = |it: &wire::Memory| {
+        let (day, scope) = (it.created.split('T').next().unwrap_or_default(), &it.scope);
+        [&it.id, day, &it.kind, &it.status, scope, &text::clip(&it.text, 200)].map(str::to_owned).into()
+    };
+    if found.memories.is_empty() {
+        out.line("No memories to show. `--scope all` and `--status all` look further.");
+    } else {
+        out.table(&["ID", "DAY", "KIND", "STATUS", "SCOPE", "TEXT"], found.memories.iter().map(row));
+    }
+    found.note.iter().for_each(|note| out.styled(&[(YELLOW, "warning"), (PLAIN, &format!(": {note}"))]));
+}
+
+fn whole(memory: &wire::Memory, out: &mut Output) {
+    out.styled(&[(BOLD, &memory.id), (PLAIN, &format!(": {} {} in {}", memory.status, memory.kind, memory.scope))]);
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let fields = [
+        ("written", Some(format!("{}, by {}", memory.created, memory.client))),
+        ("branch", memory.branch.clone()),
+        ("priority", memory.priority.as_ref().map(word)),
+        ("due", memory.due.clone()),
+        ("promoted to", memory.promoted_to.clone()),
+    ];
+    out.table(&[], fields.into_iter().filter_map(|(name, value)| Some(vec![name.into(), value?])));
+    out.line(format!("\n{}", memory.text));
+    for other in memory.relations.iter().flatten() {
+        out.styled(&[(DIM, &format!("\n{} {}: ", other.relation, other.id)), (PLAIN, &other.text)]);
+    }
+    let history = memory.history.as_deref().unwrap_or_default();
+    if !history.is_empty() {
+        out.styled(&[(BOLD, &format!("\n{}", counted(history.len(), "earlier version")))]);
+        let row = |old: &serde_json::Map<String, Value>| {
+            ["until", "changedBy", "status", "text"].map(|key| old.get(key).map(word).unwrap_or_default()).into()
+        };
+        out.table(&["UNTIL", "CHANGED BY", "STATUS", "TEXT"], history.iter().map(row));
+    }
+    advice(memory.redacted == Some(true), &memory.potential_conflicts, out);
+}
+
+fn advice(was_redacted: bool, conflicts: &[Mention], out: &mut Output) {
+    if was_redacted {
+        out.styled(&[(YELLOW, "A secret was redacted before storing.")]);
+    }
+    for other in conflicts {
+        let verb = if other.relation == "repeats" { "It repeats" } else { "It may contradict" };
+        out.styled(&[(YELLOW, &format!("{verb} {}: ", other.id)), (PLAIN, &other.text)]);
+    }
+}

@@ -1,0 +1,89 @@
+//! The `memory` commands that read or write files: `export`, `import` and `promote`.
+
+use std::path::PathBuf;
+
+use agentrules_domain::memory::{Imported, Notebook};
+use agentrules_domain::rules::{Promotion, Reach, Source};
+use agentrules_domain::secrets;
+use agentrules_infra::project::canonical;
+use agentrules_infra::store;
+use serde_json::json;
+
+use super::Exit;
+use super::output::Output;
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::input;
+use crate::remembering::Remembering;
+use crate::wire::{self, Update};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Promote {
+    id: String,
+    /// The rule's id [default: from the memory's first words]
+    #[arg(long = "as", value_name = "RULE_ID")]
+    rule: Option<String>,
+    /// Only for the files that match
+    #[arg(long, value_name = "GLOB")]
+    apply_to: Vec<String>,
+    /// Among your own rules, as for a global memory, and not in the project
+    #[arg(long)]
+    user: bool,
+}
+
+pub(super) fn export(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut Output) -> Result<Exit> {
+    let lines = notebook.export()?.iter().map(store::encode).collect::<std::io::Result<Vec<_>>>()?;
+    let Some(file) = file.filter(|file| file != "-") else {
+        out.raw(String::from_utf8(lines.concat())?);
+        return Ok(Exit::Success);
+    };
+    store::write_private(&canonical(&file), &lines.concat())
+        .map_err(|error| Error::new(format!("{}: {error}", file.display())))?;
+    out.either(
+        &json!({ "lines": lines.len(), "path": file }),
+        &format!("Wrote {} lines to {}.", lines.len(), file.display()),
+    )
+}
+
+pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut Output) -> Result<Exit> {
+    let file = file.unwrap_or_else(|| "-".into());
+    let entry = |(number, line): (usize, &str)| {
+        store::decode_strictly(line.as_bytes()).map_err(|fault| {
+            let fault = secrets::excerpt(&fault, 200);
+            Error::new(format!(
+                "{}:{number}: {fault}. Nothing was imported; give what `memory export` wrote",
+                file.display()
+            ))
+        })
+    };
+    let text = input::text_of(&file)?;
+    let entries =
+        (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(entry).collect::<Result<_>>()?;
+    let Imported { added, updated, unchanged, redacted } = notebook.import(entries)?;
+    let secrets = if redacted > 0 { format!(" Secrets were redacted in {redacted}.") } else { String::new() };
+    out.either(
+        &json!({ "added": added, "updated": updated, "unchanged": unchanged, "redacted": redacted }),
+        &format!("Memories: {added} added, {updated} updated, {unchanged} unchanged.{secrets}"),
+    )
+}
+
+pub(super) fn promote(app: &App, memories: &Remembering<'_>, promote: Promote, out: &mut Output) -> Result<Exit> {
+    let (memory, library) = (memories.show(&promote.id)?, app.library());
+    let rules = library.reload(Reach::Everything);
+    if let Some(rule) = memory.promoted_to.as_deref().and_then(|uri| rules.by_uri(uri)) {
+        return Err(Error::new(format!("{} has been promoted already; edit {}", memory.id, rule.origin.path)));
+    }
+    let promotion = Promotion { memory: &memory.id, text: &memory.text, apply_to: &promote.apply_to };
+    let id = promote.rule.unwrap_or_else(|| promotion.free_id(&rules));
+    let source = if promote.user || memory.scope == "global" { Source::User } else { Source::Project };
+    let rule = app.guarding().guardian.add(&library, &app.rule_writer(), source, &id, &promotion.markdown())?;
+    memories.update(Update {
+        id: memory.id.clone(),
+        promoted_to: Some(rule.origin.uri.clone()),
+        ..Update::default()
+    })?;
+    out.either(
+        &json!({ "memory": memory.id, "rule": wire::Rule::whole(&rule) }),
+        &format!("Wrote {}.", rule.origin.path),
+    )
+}

@@ -1,0 +1,208 @@
+//! Memories and scopes.
+
+use std::collections::BTreeMap;
+
+use agentrules_domain::memory::{self, ScopeId, Status, Tally, Written};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Memory {
+    pub(crate) id: String,
+    pub(crate) kind: String,
+    pub(crate) text: String,
+    pub(crate) scope: String,
+    pub(crate) status: String,
+    /// A word, or a number of which the lower comes first
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) priority: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) due: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) branch: Option<String>,
+    pub(crate) client: String,
+    pub(crate) created: String,
+    pub(crate) updated: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) supersedes: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) superseded_by: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) relates_to: Vec<String>,
+    /// The URI of the rule that it became
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) promoted_to: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) score: Option<f64>,
+    /// Only when fetched by id
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) relations: Option<Vec<Mention>>,
+    /// Only when fetched by id; oldest first
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) history: Option<Vec<Map<String, Value>>>,
+    /// Only after an update: a secret was taken out of the text
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) redacted: Option<bool>,
+    /// Only after an update
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) potential_conflicts: Vec<Mention>,
+}
+
+/// Another memory, and what it has to do with this one.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Mention {
+    pub(crate) relation: String,
+    pub(crate) id: String,
+    pub(crate) kind: String,
+    pub(crate) status: String,
+    pub(crate) text: String,
+}
+
+impl Mention {
+    fn new(relation: &str, other: memory::Memory) -> Self {
+        let text = agentrules_domain::text::clip(&other.text, 400).into_owned();
+        Self {
+            relation: relation.into(),
+            id: other.id,
+            kind: other.kind.name().into(),
+            status: other.status.name().into(),
+            text,
+        }
+    }
+
+    fn of_conflict(conflict: memory::Conflict) -> Self {
+        Self::new(if conflict.is_repeat { "repeats" } else { "mayContradict" }, conflict.memory)
+    }
+}
+
+impl From<memory::Memory> for Memory {
+    fn from(memory: memory::Memory) -> Self {
+        Self {
+            id: memory.id,
+            kind: memory.kind.name().into(),
+            text: memory.text,
+            scope: memory.scope.to_string(),
+            status: memory.status.name().into(),
+            priority: memory.priority.map(|priority| serde_json::json!(priority)),
+            due: memory.due.map(|due| due.to_string()),
+            branch: memory.branch,
+            client: memory.client,
+            created: format!("{:.3}", memory.created),
+            updated: format!("{:.3}", memory.updated),
+            supersedes: memory.supersedes,
+            superseded_by: memory.superseded_by,
+            relates_to: memory.relates_to,
+            promoted_to: memory.promoted_to,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<memory::Found> for Memory {
+    fn from(found: memory::Found) -> Self {
+        Self { score: found.score.map(|score| (f64::from(score) * 1000.0).round() / 1000.0), ..found.memory.into() }
+    }
+}
+
+impl From<Written> for Memory {
+    fn from(Written { memory, was_redacted, conflicts }: Written) -> Self {
+        let potential_conflicts = conflicts.into_iter().map(Mention::of_conflict).collect();
+        Self { redacted: was_redacted.then_some(true), potential_conflicts, ..memory.into() }
+    }
+}
+
+impl Memory {
+    pub(crate) fn whole(memory: memory::Memory, related: Vec<memory::Memory>) -> Self {
+        let mention = |other: memory::Memory| match &other.id {
+            id if memory.superseded_by.as_ref() == Some(id) => Mention::new("supersededBy", other),
+            id if memory.supersedes.contains(id) => Mention::new("supersedes", other),
+            _ => Mention::new("relatesTo", other),
+        };
+        let history = memory.history.iter().filter_map(|old| serde_json::json!(old).as_object().cloned()).collect();
+        Self { relations: Some(related.into_iter().map(mention).collect()), history: Some(history), ..memory.into() }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Memories {
+    pub(crate) memories: Vec<Memory>,
+    /// Why some may be missing
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Remembered {
+    pub(crate) id: String,
+    pub(crate) scope: String,
+    pub(crate) superseded: Vec<String>,
+    /// Advice: if one is outdated now, archive it with update_memory
+    pub(crate) potential_conflicts: Vec<Mention>,
+    /// Whether a secret was taken out of the text
+    pub(crate) redacted: bool,
+}
+
+impl From<Written> for Remembered {
+    fn from(Written { memory, was_redacted, conflicts }: Written) -> Self {
+        let potential_conflicts = conflicts.into_iter().map(Mention::of_conflict).collect();
+        let (id, scope, superseded) = (memory.id, memory.scope.to_string(), memory.supersedes);
+        Self { id, scope, superseded, potential_conflicts, redacted: was_redacted }
+    }
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(crate) struct Brief {
+    pub(crate) markdown: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Scope {
+    pub(crate) id: String,
+    /// global, project or entity
+    pub(crate) kind: String,
+    pub(crate) name: String,
+    pub(crate) status: String,
+    pub(crate) properties: Map<String, Value>,
+    /// Whether it is this project
+    pub(crate) current: bool,
+}
+
+impl Scope {
+    pub(crate) fn new(scope: memory::Scope, own: Option<&ScopeId>) -> Self {
+        let memory::Scope { id, name, status, properties, .. } = scope;
+        Self { current: own == Some(&id), kind: id.kind().into(), id: id.to_string(), name, status, properties }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Scopes {
+    pub(crate) scopes: Vec<Scope>,
+}
+
+/// Counts of memories. Those by kind and scope leave out what was superseded.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct MemoryCounts {
+    pub(crate) total: usize,
+    pub(crate) by_kind: BTreeMap<String, usize>,
+    pub(crate) by_scope: BTreeMap<String, usize>,
+    pub(crate) by_status: BTreeMap<String, usize>,
+}
+
+impl From<Vec<Tally>> for MemoryCounts {
+    fn from(tallies: Vec<Tally>) -> Self {
+        let mut counts = Self::default();
+        for Tally { scope, kind, status, count } in tallies {
+            counts.total += count;
+            *counts.by_status.entry(status.name().into()).or_default() += count;
+            if status != Status::Superseded {
+                *counts.by_kind.entry(kind.name().into()).or_default() += count;
+                *counts.by_scope.entry(scope.to_string()).or_default() += count;
+            }
+        }
+        counts
+    }
+}

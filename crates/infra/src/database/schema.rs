@@ -1,0 +1,52 @@
+//! The tables. A schema's version is the number of migrations that it has had, so they are only ever appended to.
+
+use agentrules_domain::guard::StoreError;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Migration {
+    /// `SERIAL_KEY` stands for the engine's own kind of counting primary key.
+    pub(super) tables: &'static str,
+    /// What only SQLite needs as well.
+    pub(super) sqlite: &'static str,
+}
+
+/// `entry` is the whole scope or memory, as JSON. The other columns, the links and the tallies are derived from it.
+const MEMORY: Migration = Migration {
+    tables: "
+        CREATE TABLE scopes (number SERIAL_KEY, id TEXT NOT NULL UNIQUE, entry TEXT NOT NULL);
+        CREATE TABLE memories (
+            place SERIAL_KEY,
+            id TEXT NOT NULL UNIQUE,
+            scope TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            status TEXT NOT NULL,
+            created BIGINT NOT NULL,
+            urgency BIGINT NOT NULL,
+            due TEXT,
+            entry TEXT NOT NULL
+        );
+        CREATE INDEX memories_by_age ON memories (scope, created);
+        CREATE INDEX memories_by_kind ON memories (scope, kind, status, created);
+        CREATE INDEX tasks_by_urgency ON memories (scope, kind, status, urgency, created DESC) WHERE kind = 'task';
+        CREATE INDEX tasks_by_due ON memories (scope, kind, status, due) WHERE due IS NOT NULL;
+        CREATE TABLE links (source TEXT NOT NULL, target TEXT NOT NULL, PRIMARY KEY (source, target));
+        CREATE INDEX links_by_target ON links (target);
+        CREATE TABLE tallies (
+            scope TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            status TEXT NOT NULL,
+            count BIGINT NOT NULL,
+            PRIMARY KEY (scope, kind, status)
+        );",
+    // The terms come ready from `domain`, so the tokenizer only has to split at spaces.
+    sqlite: "CREATE VIRTUAL TABLE words USING fts5(terms, detail=none, columnsize=0, tokenize=\"ascii tokenchars '+#'\");",
+};
+
+pub(super) const MIGRATIONS: &[Migration] = &[MEMORY];
+
+pub(super) fn too_new(name: &str, found: usize, known: usize) -> StoreError {
+    StoreError(format!(
+        "{name} has schema version {found}, which is newer than this agentrules knows ({known}), so it is not written \
+         to; upgrade agentrules"
+    ))
+}

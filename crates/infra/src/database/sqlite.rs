@@ -1,0 +1,258 @@
+//! SQLite, with FTS5 as the word index.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use agentrules_domain::guard::StoreError;
+use agentrules_domain::memory::{Filter, Memory, Probe};
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{Connection, ErrorCode, ToSql};
+
+use super::schema::{Migration, too_new};
+use super::{Cell, Engine, Mode, Result, Row, Transaction};
+use crate::store;
+
+/// How long a write waits for its turn. A read waits only while a crash is cleaned up after, and a hook may be behind it.
+const WRITE_PATIENCE: Duration = Duration::from_secs(30);
+const READ_PATIENCE: Duration = Duration::from_secs(2);
+const MAX_IDLE: usize = 8;
+
+// A row of the word index is numbered by the memory's place, and below that by its scope, status and kind. So a filter
+// costs no look-up, where a join would cost one for each of tens of thousands of rows.
+const PLACE_SHIFT: u32 = 26;
+const SCOPE_SHIFT: u32 = 6;
+const STATUS_SHIFT: u32 = 3;
+const MAX_SCOPES: i64 = 1 << (PLACE_SHIFT - SCOPE_SHIFT);
+
+pub(super) struct Sqlite {
+    file: PathBuf,
+    migrations: &'static [Migration],
+    idle: Mutex<Vec<Connection>>,
+}
+
+impl Sqlite {
+    pub(super) fn new(file: PathBuf, migrations: &'static [Migration]) -> Self {
+        Self { file, migrations, idle: Mutex::default() }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn fault(&self, error: &rusqlite::Error) -> StoreError {
+        let file = self.file.display();
+        StoreError(match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => format!(
+                "the database {file} is damaged, and is left as it is; restore a copy, or move it away to start afresh"
+            ),
+            Some(ErrorCode::DatabaseBusy) => format!("the database {file} is locked by another program; try again"),
+            _ => format!("the database {file} cannot be used: {error}; check the space and permissions there"),
+        })
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        let io_fault = |error: std::io::Error| store::failure(&self.file, &error);
+        let open = || {
+            let connection = Connection::open(&self.file)?;
+            connection.busy_timeout(READ_PATIENCE)?;
+            connection.set_prepared_statement_cache_capacity(64);
+            // An acknowledged write outlasts a power cut, and a deleted text does not stay in free pages.
+            connection
+                .execute_batch("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000")?;
+            Ok((version(&connection)?, connection))
+        };
+        let found = self.file.exists().then(open).transpose().map_err(|error| self.fault(&error))?;
+        if let Some((_, connection)) = found.filter(|(version, _)| *version >= self.migrations.len()) {
+            return Ok(connection);
+        }
+        // SQLite's own locks do not cover creating the file, changing its journal mode, or the backup.
+        let lock = store::open_to_append(&self.file.with_extension("lock")).map_err(io_fault)?;
+        lock.lock().map_err(io_fault)?;
+        if !self.file.exists() {
+            store::write_private(&self.file, b"").map_err(io_fault)?;
+        }
+        let (version, connection) = open().map_err(|error| self.fault(&error))?;
+        connection.busy_timeout(WRITE_PATIENCE).map_err(|error| self.fault(&error))?;
+        if (1..self.migrations.len()).contains(&version) {
+            let backup = self.file.with_extension(format!("v{version}.backup"));
+            store::write_private(&backup, b"").map_err(io_fault)?;
+            connection.execute("VACUUM INTO ?1", [backup.to_string_lossy()]).map_err(|error| self.fault(&error))?;
+        }
+        self.migrate(&connection, version).map_err(|error| self.fault(&error))?;
+        Ok(connection)
+    }
+
+    fn migrate(&self, connection: &Connection, from: usize) -> rusqlite::Result<()> {
+        let Some(due) = self.migrations.get(from..).filter(|due| !due.is_empty()) else { return Ok(()) };
+        let steps: String = due.iter().flat_map(|step| [step.tables, step.sqlite]).collect();
+        let (steps, version) = (steps.replace("SERIAL_KEY", "INTEGER PRIMARY KEY"), self.migrations.len());
+        connection.execute_batch(&format!(
+            "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {steps} PRAGMA user_version = {version}; COMMIT"
+        ))
+    }
+
+    /// What a read sees before the first write.
+    fn blank(&self) -> rusqlite::Result<Connection> {
+        let connection = Connection::open_in_memory()?;
+        self.migrate(&connection, 0).map(|()| connection)
+    }
+
+    fn open(&self, mode: Mode) -> Result<Open<'_>> {
+        let exists = self.file.exists();
+        if !exists {
+            // A person may have moved it away.
+            self.idle().clear();
+        }
+        let (idle, is_blank) = (self.idle().pop(), !exists && mode == Mode::Read);
+        let connection = match idle {
+            _ if is_blank => self.blank().map_err(|error| self.fault(&error))?,
+            Some(connection) => connection,
+            None => self.connect()?,
+        };
+        let (patience, begin) =
+            if mode == Mode::Write { (WRITE_PATIENCE, "BEGIN IMMEDIATE") } else { (READ_PATIENCE, "BEGIN") };
+        let begun = connection.busy_timeout(patience).and_then(|()| connection.execute_batch(begin));
+        // Asked each time, since a newer agentrules may migrate the file while this one runs.
+        match begun.and_then(|()| version(&connection)).map_err(|error| self.fault(&error))? {
+            found if found > self.migrations.len() && mode == Mode::Write => {
+                Err(too_new(&format!("the database {}", self.file.display()), found, self.migrations.len()))
+            }
+            _ => Ok(Open { engine: self, connection, is_blank }),
+        }
+    }
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<usize> {
+    connection
+        .prepare_cached("PRAGMA user_version")?
+        .query_row([], |row| row.get(0))
+        .map(|version: u32| version as usize)
+}
+
+impl Engine for Sqlite {
+    fn begin(&self, mode: Mode) -> Result<Box<dyn Transaction + '_>> {
+        Ok(Box::new(self.open(mode)?))
+    }
+
+    /// FTS5 only marks a deleted row's terms, until it merges its segments. The write-ahead log has old pages too.
+    fn purge(&self) -> Result<()> {
+        let sql = "INSERT INTO words (words) VALUES ('optimize'); COMMIT; PRAGMA wal_checkpoint(TRUNCATE)";
+        self.open(Mode::Write)?.connection.execute_batch(sql).map_err(|error| self.fault(&error))
+    }
+}
+
+/// Only a commit gives the connection back, so one that has met a fault is never used again.
+struct Open<'a> {
+    engine: &'a Sqlite,
+    connection: Connection,
+    is_blank: bool,
+}
+
+impl Open<'_> {
+    fn scope_number(&mut self, id: &str) -> Result<Option<i64>> {
+        Ok(self.run("SELECT number FROM scopes WHERE id = $1", &[id.into()])?.first().map(|row| row.number(0)))
+    }
+}
+
+impl ToSql for Cell {
+    fn to_sql(&self, to: Assign<'_>) -> rusqlite::Result<()> {
+        match self {
+            Self::Null => to.assign_null(),
+            Self::Number(number) => to.assign_int(*number),
+            Self::Text(text) => to.assign_transient_text(text),
+        }
+    }
+}
+
+impl Transaction for Open<'_> {
+    fn run(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Row>> {
+        let cell = |value: ValueRef<'_>| match value {
+            ValueRef::Integer(number) => Cell::Number(number),
+            ValueRef::Text(text) => Cell::Text(String::from_utf8_lossy(text).into_owned()),
+            _ => Cell::Null,
+        };
+        let run = || {
+            let mut statement = self.connection.prepare_cached(&sql.replace('$', "?"))?;
+            let width = statement.column_count();
+            let row = |row: &rusqlite::Row<'_>| {
+                (0..width).map(|at| row.get_ref(at).map(cell)).collect::<rusqlite::Result<_>>().map(Row)
+            };
+            statement.query_map(rusqlite::params_from_iter(parameters), row)?.collect::<rusqlite::Result<_>>()
+        };
+        run().map_err(|error| self.engine.fault(&error))
+    }
+
+    fn index(&mut self, place: i64, memory: Option<&Memory>) -> Result<()> {
+        let first = place << PLACE_SHIFT;
+        let Some(memory) = memory else {
+            let range = [first.into(), (first + (1 << PLACE_SHIFT)).into()];
+            return self.run("DELETE FROM words WHERE rowid >= $1 AND rowid < $2", &range).map(drop);
+        };
+        let scope = self.scope_number(memory.scope.as_str())?.filter(|number| *number < MAX_SCOPES);
+        let scope = scope.ok_or_else(|| StoreError(format!("the database holds at most {MAX_SCOPES} scopes")))?;
+        let row = first | scope << SCOPE_SHIFT | (memory.status as i64) << STATUS_SHIFT | memory.kind as i64;
+        let terms = Vec::from_iter(super::terms(memory)).join(" ");
+        self.run("INSERT INTO words (rowid, terms) VALUES ($1, $2)", &[row.into(), Cell::Text(terms)]).map(drop)
+    }
+
+    fn having(&mut self, probe: &Probe, filter: &Filter, limit: usize) -> Result<Vec<i64>> {
+        let scopes: Vec<_> = filter.scopes.iter().map(|id| self.scope_number(id.as_str())).collect::<Result<_>>()?;
+        let is_wanted = |row: &i64| {
+            (scopes.is_empty() || scopes.contains(&Some((row >> SCOPE_SHIFT) % MAX_SCOPES)))
+                && (filter.statuses.is_empty()
+                    || filter.statuses.iter().any(|it| *it as i64 == (row >> STATUS_SHIFT) % 8))
+                && (filter.kinds.is_empty() || filter.kinds.iter().any(|it| *it as i64 == row % 8))
+        };
+        let query = format!("\"{}\"{}", probe.term.replace('"', ""), if probe.is_prefix { "*" } else { "" });
+        let run = || {
+            let mut statement = self.connection.prepare_cached("SELECT rowid FROM words(?1) ORDER BY rowid DESC")?;
+            let rows =
+                statement.query_map([query], |row| row.get(0))?.filter(|row| row.as_ref().map_or(true, is_wanted));
+            rows.take(limit).map(|row| Ok(row? >> PLACE_SHIFT)).collect::<rusqlite::Result<_>>()
+        };
+        run().map_err(|error| self.engine.fault(&error))
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.connection.execute_batch("COMMIT").map_err(|error| self.engine.fault(&error))?;
+        let mut idle = self.engine.idle();
+        if !self.is_blank && idle.len() < MAX_IDLE {
+            idle.push(self.connection);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STEPS: &[Migration] = &[
+        Migration { tables: "CREATE TABLE notes (text TEXT);", sqlite: "" },
+        Migration { tables: "ALTER TABLE notes ADD COLUMN kind TEXT;", sqlite: "" },
+        Migration { tables: "DROP TABLE notes; NOT SQL;", sqlite: "" },
+    ];
+
+    fn run(file: &std::path::Path, steps: usize, mode: Mode, sql: &str) -> Result<Vec<Row>> {
+        let engine = Sqlite::new(file.to_owned(), STEPS.split_at(steps).0);
+        let mut transaction = engine.begin(mode)?;
+        let rows = transaction.run(sql, &[])?;
+        transaction.commit().map(|()| rows)
+    }
+
+    #[test]
+    fn a_migration_keeps_a_backup_and_one_that_fails_changes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a.db");
+        run(&file, 1, Mode::Write, "INSERT INTO notes VALUES ('kept')").unwrap();
+        assert_eq!(run(&file, 2, Mode::Read, "SELECT text, kind FROM notes").unwrap()[0].text(0), "kept");
+        assert_eq!(
+            run(&file.with_extension("v1.backup"), 1, Mode::Read, "SELECT * FROM notes").unwrap()[0].0,
+            ["kept".into()]
+        );
+        assert!(run(&file, 3, Mode::Read, "SELECT 1").is_err());
+        assert_eq!(run(&file, 2, Mode::Read, "SELECT text FROM notes").unwrap().len(), 1);
+        assert!(run(&file, 1, Mode::Write, "DELETE FROM notes").err().unwrap().0.contains("upgrade agentrules"));
+    }
+}

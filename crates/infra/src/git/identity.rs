@@ -1,0 +1,99 @@
+//! What tells one project from another, for memory: the same for its clones and work trees, and for nothing else.
+
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use agentrules_domain::memory::Identity;
+use agentrules_domain::text::digest;
+
+use super::Repository;
+use crate::files;
+use crate::project::{Project, canonical, slashed};
+
+/// How many clones of clones on this machine are followed.
+const MAX_HOPS: usize = 5;
+
+impl Project {
+    pub fn identity(&self) -> Identity {
+        let mut folder = Repository::at(&self.root).map_or_else(|| self.root.clone(), |repository| repository.common);
+        let (mut keys, mut remote) = (keys_of(&folder), None);
+        for _ in 0..MAX_HOPS {
+            let Some(url) = remote_of(&folder) else { break };
+            remote = address(&url);
+            if remote.is_some() {
+                break;
+            }
+            let source = canonical(&work_tree(&folder).join(url.trim_start_matches("file://")));
+            folder = Repository::at(&source).map_or(source, |repository| repository.common);
+            keys.splice(..0, keys_of(&folder));
+        }
+        let place = remote.clone().unwrap_or_else(|| slashed(&work_tree(&folder)));
+        let name = place.trim_end_matches(".git").rsplit('/').next().unwrap_or_default().to_owned();
+        Identity { name, origin: remote.map(|remote| digest(&[&remote])), keys }
+    }
+
+    /// The line of work that a status belongs to. Without a branch, each linked work tree is its own.
+    pub fn line_of_work(&self) -> Option<String> {
+        let repository = Repository::around(&self.root)?;
+        let name = repository.own.file_name().filter(|_| repository.own != repository.common);
+        repository.branch().or_else(|| Some(format!("detached in {}", name?.to_string_lossy())))
+    }
+}
+
+fn work_tree(folder: &Path) -> PathBuf {
+    folder.parent().filter(|_| folder.ends_with(".git")).unwrap_or(folder).to_owned()
+}
+
+/// Its path, which outlasts a restore and a `git init`, and its birth, which outlasts a move.
+fn keys_of(folder: &Path) -> Vec<String> {
+    let birth = folder.metadata().ok().and_then(|metadata| {
+        #[cfg(unix)]
+        let node = std::os::unix::fs::MetadataExt::ino(&metadata);
+        #[cfg(not(unix))]
+        let node = 0;
+        Some(format!("{node} {:?}", metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?))
+    });
+    [slashed(&work_tree(folder))].into_iter().chain(birth).map(|key| digest(&[&key])).collect()
+}
+
+/// That of `origin`, or else of the first remote.
+fn remote_of(git_folder: &Path) -> Option<String> {
+    let config = files::read_text(&git_folder.join("config"), 1 << 20).ok()?;
+    let (mut section, mut urls) = ("", Vec::new());
+    for line in config.lines().map(str::trim) {
+        match line.split_once('=') {
+            _ if line.starts_with('[') => section = line,
+            Some((key, url)) if section.starts_with("[remote ") && key.trim().eq_ignore_ascii_case("url") => {
+                urls.push((section != "[remote \"origin\"]", url.trim().trim_matches('"')));
+            }
+            _ => {}
+        }
+    }
+    urls.into_iter().min_by_key(|(is_other, _)| *is_other).map(|(_, url)| url.to_owned())
+}
+
+/// One spelling for a remote, however it is reached. `None` for a path on this machine.
+fn address(url: &str) -> Option<String> {
+    let (host, path) = match url.split_once("://") {
+        Some(("file", _)) => return None,
+        Some((_, rest)) => rest.split_once('/')?,
+        None => url.split_once(':').filter(|(host, _)| host.len() > 1 && !host.contains('/'))?,
+    };
+    let host = host.rsplit('@').next()?.split(':').next()?;
+    Some(format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).to_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_remote_has_one_spelling() {
+        for url in [
+            "git@example.com:Team/shop.git",
+            "https://me@example.com/team/shop/",
+            "ssh://git@example.com:22/team/shop.git",
+        ] {
+            assert_eq!(super::address(url).as_deref(), Some("example.com/team/shop"));
+        }
+        assert_eq!(["../shop", "file:///srv/shop", "C:\\shop"].map(super::address), [None, None, None]);
+    }
+}
