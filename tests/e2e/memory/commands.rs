@@ -91,7 +91,7 @@ fn promote_writes_a_rule_and_links_the_two() {
     assert_eq!([&rule["body"], &rule["applyTo"]], [&json!(words), &json!(["*.sql"])]);
     assert!(sandbox.read(text(&rule["path"])).contains(&id));
     assert_eq!(sandbox.json(&["memory", "show", &id])["promotedTo"], rule["uri"]);
-    assert_eq!(sandbox.codes(), NONE);
+    assert_eq!(sandbox.codes(), ["always-size"]);
     assert!(!sandbox.run(&["memory", "boot"]).stdout.contains("cents"));
     sandbox.run(&["memory", "promote", &id]).exits(2);
 }
