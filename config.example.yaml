@@ -50,6 +50,19 @@ agentrules:
     remind: true
     remind_turns: 5
     remind_pause_minutes: 60
+  http:
+    # The names that `serve --http` answers to, besides localhost and any address.
+    hosts: []
+    max_body_bytes: 4194304
+    timeout_seconds: 30
+    # For each token, on each replica.
+    max_requests_per_second: 20000
+  storage:
+    # postgres://USER:PASSWORD@HOST/DATABASE in place of the home's SQLite file. Prefer AGENTRULES_STORAGE_URL.
+    url: ""
+  team:
+    # How often a member's running server exchanges rules and decisions with the team's.
+    sync_seconds: 15
   logging:
     # trace, debug, info, warn, error or off; .NET's spellings work too. Logs go to stderr.
     level: info

@@ -35,4 +35,5 @@ mod settings;
 mod stats;
 #[cfg(unix)]
 mod symlinks;
+mod team;
 mod tools;

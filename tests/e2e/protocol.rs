@@ -103,7 +103,9 @@ fn a_resource_is_the_markdown_body_without_frontmatter() {
 
 #[test]
 fn the_status_is_a_resource_too() {
-    let sandbox = project();
+    let mut sandbox = project();
+    // The system's own figure would change between the two.
+    sandbox.env("AGENTRULES_GUARD_FREE_MEMORY_COMMAND", "echo 1000000000");
     let mut client = sandbox.serve();
     let status: serde_json::Value = serde_json::from_str(&client.read("agentrules://status")).unwrap();
     assert_eq!(status, client.call("status", json!({})));

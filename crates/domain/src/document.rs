@@ -98,6 +98,22 @@ impl Value {
         self.entries()?.iter().find(|entry| entry.is(key)).map(|entry| &entry.value)
     }
 
+    /// Every key is on line 1.
+    pub fn from_json(json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let entry = |(key, value): (&String, &Json)| Entry { key: key.clone(), line: 1, value: Self::from_json(value) };
+        match json {
+            Json::Null => Self::Null,
+            Json::Bool(flag) => Self::Bool(*flag),
+            Json::Number(number) => {
+                number.as_i64().map(Self::Integer).or(number.as_f64().map(Self::Float)).unwrap_or(Self::Null)
+            }
+            Json::String(text) => Self::Text(text.clone()),
+            Json::Array(items) => Self::List(items.iter().map(Self::from_json).collect()),
+            Json::Object(fields) => Self::Map(fields.iter().map(entry).collect()),
+        }
+    }
+
     pub fn to_json(&self) -> serde_json::Value {
         match self {
             Self::Null => serde_json::Value::Null,

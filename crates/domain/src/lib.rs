@@ -12,6 +12,7 @@ pub mod memory;
 pub mod rules;
 pub mod secrets;
 pub mod stats;
+pub mod team;
 pub mod text;
 
 #[cfg(test)]

@@ -62,10 +62,10 @@ impl Stats {
             }
             conversations.entry(delivery.client).or_default().insert(delivery.conversation);
         }
-        // A halted conversation's calls all name the rule that halted it, which fired once.
-        for record in guardian.records().filter(|record| !record.halted) {
-            for id in record.decision.matches.into_iter().map(|it| it.rule).collect::<BTreeSet<_>>() {
-                usage.entry(id).or_default().on(record.time, now).fired += 1;
+
+        for record in guardian.records() {
+            for id in record.hits() {
+                usage.entry(id.into()).or_default().on(record.time, now).fired += 1;
             }
             if record.by_hook {
                 conversations.entry(record.client).or_default().insert(record.conversation);

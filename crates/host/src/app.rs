@@ -55,7 +55,6 @@ impl Location {
     }
 }
 
-#[derive(Debug)]
 pub(crate) struct App {
     pub(crate) project: Project,
     pub(crate) settings: Settings,
@@ -65,7 +64,7 @@ pub(crate) struct App {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// What the project's settings need trust for.
     pub(crate) request: Option<Request>,
-    pub(crate) database: Database,
+    pub(crate) database: Arc<Database>,
     trust: Trust,
     coding_pack: OnceLock<RuleSet>,
 }
@@ -90,7 +89,10 @@ impl App {
     pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
         let trust: Trust = trust_shelf(&project).get(&project.repository()).unwrap_or_default();
         let Resolved { settings, files, diagnostics, request } = settings::resolve(&project, config, &trust)?;
-        let database = Database::sqlite(project.data(DATABASE));
+        let database = Arc::new(match settings.storage.url.as_str() {
+            "" => Database::sqlite(project.data(DATABASE)),
+            url => Database::postgres(url.into()),
+        });
         Ok(Self {
             database,
             project,
@@ -159,7 +161,7 @@ impl App {
         })
     }
 
-    fn selection(&self) -> Selection {
+    pub(crate) fn selection(&self) -> Selection {
         Selection { disabled: self.settings.rules.disable.clone(), trust: self.trust.clone() }
     }
 

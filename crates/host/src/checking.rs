@@ -1,10 +1,11 @@
 //! Wiring for checks: from paths, git or a diff to findings.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use agentrules_domain::checks::Finding;
 use agentrules_domain::checks::diff::{self, FileDiff};
-use agentrules_domain::guard::{FileChange, Inspector};
+use agentrules_domain::guard::{FileChange, Inspector, NoFacts};
 use agentrules_domain::rules::{Library, ProjectPath, Reach, RuleSet};
 use agentrules_infra::facts::Machine;
 use agentrules_infra::files;
@@ -37,7 +38,10 @@ impl Item {
 
     /// `path` names the file of a diff that has no headers, or of a text that is no diff.
     pub(crate) fn of_diff(text: &str, path: Option<&str>, project: &Project) -> Result<Vec<Self>> {
-        let place = |path: &str| project.display(&project.resolve(path));
+        Self::placed(text, path, |path| project.display(&project.resolve(path)))
+    }
+
+    fn placed(text: &str, path: Option<&str>, place: impl Fn(&str) -> String) -> Result<Vec<Self>> {
         let files = match (diff::parse(text), path) {
             (Err(_), Some(path)) => {
                 return Ok(vec![Self::Text(FileChange::whole(place(path), text.replace("\r\n", "\n")))]);
@@ -90,6 +94,23 @@ impl Checking<'_> {
         findings.dedup();
         findings
     }
+}
+
+/// For a remote caller, whose files are not here. It reads none.
+pub(crate) fn hunks_alone(app: &App, library: &Library, diff: &str, path: Option<&str>) -> Result<Vec<Finding>> {
+    let (engine, layout, policy, rules) =
+        (crate::guarding::engine(), crate::team_guarding::layout(None), app.policy(), library.snapshot());
+    let inspector = Inspector::new(&engine, &layout, &policy, rules.guards().chain(app.coding_pack().guards()));
+    let changes =
+        Item::placed(diff, path, |path| path.trim_start_matches("./").to_owned())?.into_iter().filter_map(|item| {
+            match item {
+                Item::Partial(diff) | Item::Complete(diff) => Some(diff.change(None)),
+                Item::Text(change) => Some(change),
+                Item::Whole(_) => None,
+            }
+        });
+    let findings: BTreeSet<_> = changes.flat_map(|change| inspector.file(&change, &|| true, &NoFacts)).collect();
+    Ok(findings.into_iter().collect())
 }
 
 fn check(item: Item, inspector: &Inspector<'_>, project: &Project) -> Vec<Finding> {

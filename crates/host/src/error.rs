@@ -1,27 +1,74 @@
 //! The one error that entry points show.
 
+use std::any::Any;
 use std::fmt;
 
-/// Names the thing, the cause and the remedy. Nothing handles it but by showing it.
+use agentrules_domain::guard::{GuardianError, StoreError};
+use agentrules_domain::memory::MemoryError;
+use agentrules_domain::rules::LookupError;
+use agentrules_infra::team::RemoteError;
+
+/// Names the thing, the cause and the remedy.
 #[derive(Debug)]
-pub(crate) struct Error(String);
+pub(crate) struct Error {
+    message: String,
+    pub(crate) fault: Fault,
+}
+
+/// Whose it is, which is all that HTTP needs for a status.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    Mistake,
+    Missing,
+    Forbidden,
+    /// A store's or a server's. Its message may name this machine's paths.
+    Unavailable,
+}
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self { message: message.into(), fault: Fault::Mistake }
+    }
+
+    pub(crate) fn missing(message: impl Into<String>) -> Self {
+        Self { fault: Fault::Missing, ..Self::new(message) }
+    }
+
+    pub(crate) fn forbidden(message: impl Into<String>) -> Self {
+        Self { fault: Fault::Forbidden, ..Self::new(message) }
+    }
+
+    /// As a remote caller may see it.
+    pub(crate) fn veiled(self) -> Self {
+        if self.fault != Fault::Unavailable {
+            return self;
+        }
+        tracing::error!("{self}");
+        Self {
+            message: "the server's storage is not available; try again, or ask its admin to read the log".into(),
+            ..self
+        }
     }
 }
 
-impl<E: std::error::Error> From<E> for Error {
+impl<E: std::error::Error + 'static> From<E> for Error {
     fn from(error: E) -> Self {
-        Self(error.to_string())
+        let any: &dyn Any = &error;
+        let fault = match (any.downcast_ref(), any.downcast_ref(), any.downcast_ref(), any.downcast_ref()) {
+            _ if any.is::<StoreError>() => Fault::Unavailable,
+            (Some(MemoryError::Store(_)), ..) | (_, Some(GuardianError::Store(_)), ..) => Fault::Unavailable,
+            (.., Some(RemoteError::Unreachable { .. })) => Fault::Unavailable,
+            (Some(MemoryError::Unknown(_)), ..) | (.., Some(LookupError::Unknown { .. }), _) => Fault::Missing,
+            _ => Fault::Mistake,
+        };
+        Self { message: error.to_string(), fault }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }

@@ -21,22 +21,18 @@ pub(crate) struct Guarding {
     memory_command: Option<String>,
 }
 
+pub(crate) fn engine() -> Engine {
+    Engine { calls: Box::new(KnownTools), shell: Box::new(TreeSitterBash), code: Box::new(AstGrepMatcher) }
+}
+
 impl App {
     pub(crate) fn guarding(&self) -> Guarding {
-        let (project, guard) = (&self.project, &self.settings.guard);
+        let project = &self.project;
         let shelf = |name: &str| Box::new(FileShelf { folder: project.data(name) });
         let guardian = Guardian {
-            engine: Engine {
-                calls: Box::new(KnownTools),
-                shell: Box::new(TreeSitterBash),
-                code: Box::new(AstGrepMatcher),
-            },
+            engine: engine(),
             layout: project.layout(),
-            policy: Policy {
-                observe: guard.mode == "observe",
-                unattended: guard.unattended.parse().ok(),
-                outcomes: guard.outcomes.clone(),
-            },
+            policy: self.policy(),
             repository: project.repository(),
             settings_files: self.config_files.clone(),
             log: Box::new(self.log()),
@@ -44,6 +40,15 @@ impl App {
             halts: shelf("halts"),
         };
         Guarding { guardian, judge: self.judge(), memory_command: self.memory_command().map(str::to_owned) }
+    }
+
+    pub(crate) fn policy(&self) -> Policy {
+        let guard = &self.settings.guard;
+        Policy {
+            observe: guard.mode == "observe",
+            unattended: guard.unattended.parse().ok(),
+            outcomes: guard.outcomes.clone(),
+        }
     }
 
     pub(crate) fn log(&self) -> FileLog {

@@ -18,13 +18,17 @@ mod cli;
 mod error;
 mod guarding;
 mod hooks;
+mod http;
 mod input;
 mod install;
 mod library;
 mod logging;
 mod mcp;
 mod remembering;
+mod service;
 mod settings;
+mod syncing;
+mod team_guarding;
 mod wire;
 
 pub use library::{

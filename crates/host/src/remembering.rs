@@ -1,35 +1,75 @@
-//! Wiring for memory: who is writing, where and when.
+//! Wiring for memory: who is writing, where and when, and for a team's member, which store a scope belongs to.
 
+use std::time::Duration;
+
+use agentrules_domain::guard::StoreError;
 use agentrules_domain::hook::{Cadence, Notes};
-use agentrules_domain::memory::{MemoryStore, Notebook, Room, ScopeChange};
-use agentrules_domain::secrets;
+use agentrules_domain::memory::{Material, MemoryStore, Notebook, Room, ScopeChange};
+use agentrules_domain::{secrets, text};
+use agentrules_infra::team::{Connection, RemoteError, TeamFiles};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
 use crate::app::App;
-use crate::error::{Error, Result};
+use crate::error::{Error, Fault, Result};
+use crate::service::{Context, Visitor};
 use crate::wire::{self, Boot, Brief, ListScopes, Memories, Recall, Remember, Remembered, SaveScope, Scopes, Update};
 
-/// Memory, in the terms that tools and commands share.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Leaves the rest of a second to the start hook's other work.
+const BRIEF_PATIENCE: Duration = Duration::from_millis(800);
+
+/// Memory, in the terms that tools, routes and commands share. A team's member writes `global` here and all else to
+/// the team, and reads both.
 pub(crate) struct Remembering<'a> {
+    app: &'a App,
     pub(crate) notebook: Notebook<'a>,
-    brief_chars: usize,
+    team: Option<std::result::Result<Connection, StoreError>>,
 }
 
 impl App {
     pub(crate) fn remembering(&self, client: &str) -> Remembering<'_> {
+        self.remembering_within(client, PATIENCE)
+    }
+
+    fn remembering_within(&self, client: &str, patience: Duration) -> Remembering<'_> {
         // A client that starts us in the user's home has given us no project.
         let project = Some(&self.project).filter(|project| project.is_searchable());
-        let now = Timestamp::now();
-        let notebook = Notebook {
-            store: &self.database as &dyn MemoryStore,
+        let context = Context {
+            client: client.into(),
             project: project.map(|project| project.identity()),
             branch: project.and_then(|project| project.line_of_work()),
-            client: secrets::excerpt(client, 100),
+        };
+        let membership = TeamFiles::of(&self.project).membership().transpose();
+        let team =
+            membership.map(|found| found.map(|membership| Connection::new(membership, &json!(context), patience)));
+        Remembering { app: self, notebook: self.notebook(context, None), team }
+    }
+
+    /// For a remote caller, whose project is the one that it names, if any.
+    pub(crate) fn remembering_for(&self, visitor: &Visitor) -> Remembering<'_> {
+        Remembering {
+            app: self,
+            notebook: self.notebook(visitor.context.clone(), Some(visitor.member.clone())),
+            team: None,
+        }
+    }
+
+    fn notebook(&self, Context { client, project, branch }: Context, member: Option<String>) -> Notebook<'_> {
+        let (now, store) = (Timestamp::now(), &*self.database as &dyn MemoryStore);
+        let (client, branch) = (secrets::excerpt(&client, 100), branch.map(|branch| secrets::excerpt(&branch, 300)));
+        Notebook {
+            store,
+            project,
+            branch,
+            client,
+            member,
             now,
             today: now.to_zoned_datetime(TimeZone::system()).date(),
-        };
-        Remembering { notebook, brief_chars: self.settings.memory.boot_chars }
+        }
     }
 
     pub(crate) fn uses_memory(&self) -> bool {
@@ -40,66 +80,179 @@ impl App {
         let memory = Some(&self.settings.memory).filter(|memory| memory.remind && self.uses_memory())?;
         Some(Cadence { turns: memory.remind_turns, pause_minutes: memory.remind_pause_minutes })
     }
+
+    /// A hook has no time to create a database, or to connect to PostgreSQL.
+    fn has_database_file(&self) -> bool {
+        self.settings.storage.url.is_empty() && self.database_file().exists()
+    }
 }
 
 impl Notes for App {
     fn brief(&self, max_bytes: usize) -> Option<String> {
-        let is_wanted = self.settings.memory.boot && self.uses_memory() && self.database_file().exists();
-        let Remembering { notebook, brief_chars } = is_wanted.then(|| self.remembering("hook"))?;
-        let material = notebook.material(None, true).ok().filter(|material| !material.is_empty())?;
-        Some(notebook.brief(material, Room { chars: brief_chars, bytes: max_bytes }).trim_end().to_owned())
+        let memory = (self.settings.memory.boot && self.uses_memory())
+            .then(|| self.remembering_within("hook", BRIEF_PATIENCE))?;
+        let own = self.has_database_file().then(|| memory.notebook.material(None, true).ok()).flatten();
+        let material =
+            own.unwrap_or_default().join(memory.teams_material(None).and_then(Result::ok).unwrap_or_default());
+        let room = Room { chars: self.settings.memory.boot_chars, bytes: max_bytes };
+        (!material.is_empty()).then(|| memory.notebook.brief(material, room).trim_end().to_owned())
     }
 
     fn is_in_use(&self) -> bool {
-        self.database_file().exists() && self.remembering("hook").notebook.is_in_use() == Ok(true)
+        TeamFiles::of(&self.project).is_in_use(&self.project.repository())
+            || (self.has_database_file() && self.remembering("hook").notebook.is_in_use() == Ok(true))
     }
 }
 
+fn is_global(scope: &str) -> bool {
+    text::fold(scope) == "global"
+}
+
+fn path(collection: &str, id: &str) -> String {
+    format!("/v1/{collection}/{}", Connection::encoded(id.trim()))
+}
+
 impl Remembering<'_> {
+    /// `None` for someone who is in no team.
+    fn ask<T: DeserializeOwned>(&self, method: &str, path: &str, arguments: &impl Serialize) -> Option<Result<T>> {
+        let call = |team: &Connection| match team.call(method, path, &json!(arguments)) {
+            Err(RemoteError::Refused { status: 404, message }) => Err(Error::missing(message)),
+            other => Ok(other?),
+        };
+        self.team.as_ref().map(|team| call(team.as_ref().map_err(Clone::clone)?))
+    }
+
+    /// Does something to a memory here, or if it is not here, at the team's.
+    fn wherever<T>(&self, own: Result<T>, teams: impl FnOnce() -> Option<Result<T>>) -> Result<T> {
+        match own {
+            Err(error) if error.fault == Fault::Missing => teams().unwrap_or(Err(error)),
+            own => own,
+        }
+    }
+
+    /// What this machine and the team have, and a note if the team's part is missing. A scope may be known to only one.
+    fn both<T>(own: Result<T>, teams: Option<Result<T>>) -> Result<(Vec<T>, Option<String>)> {
+        match (own, teams) {
+            (own, None) => Ok((vec![own?], None)),
+            (own, Some(Ok(teams))) => Ok((own.into_iter().chain([teams]).collect(), None)),
+            (Ok(own), Some(Err(error))) => Ok((vec![own], Some(format!("The team's memories are missing: {error}")))),
+            (Err(_), Some(Err(error))) => Err(error),
+        }
+    }
+
+    fn mark_in_use(&self) {
+        TeamFiles::of(&self.app.project).mark_in_use(&self.app.project.repository());
+    }
+
+    fn teams_material(&self, scope: Option<&str>) -> Option<Result<Material>> {
+        let material: Result<Material> = self.ask("GET", "/v1/boot/material", &json!({ "scope": scope }))?;
+        if scope.is_none() && material.as_ref().is_ok_and(|material| !material.is_empty()) {
+            self.mark_in_use();
+        }
+        Some(material)
+    }
+
     pub(crate) fn boot(&self, Boot { scope, max_chars }: Boot) -> Result<Brief> {
-        let chars = max_chars.unwrap_or(self.brief_chars);
+        let chars = max_chars.unwrap_or(self.app.settings.memory.boot_chars);
         if chars == 0 {
             return Err(Error::new("maxChars must be at least 1"));
         }
-        let material = self.notebook.material(scope.as_deref(), true)?;
-        Ok(Brief { markdown: self.notebook.brief(material, Room { chars, bytes: usize::MAX }) })
+        let own = self.notebook.material(scope.as_deref(), true).map_err(Error::from);
+        let (parts, note) = Self::both(own, self.teams_material(scope.as_deref()))?;
+        let material = parts.into_iter().fold(Material::default(), Material::join);
+        Ok(Brief { markdown: self.notebook.brief(material, Room { chars, bytes: usize::MAX }), note })
     }
 
     pub(crate) fn remember(&self, note: Remember) -> Result<Remembered> {
-        Ok(self.notebook.remember(note.try_into()?)?.into())
+        if self.team.is_none() || note.scope.as_deref().map_or(self.notebook.project.is_none(), is_global) {
+            return Ok(self.notebook.remember(note.try_into()?)?.into());
+        }
+        // A secret does not leave this machine. With an id, the note can be sent again if no answer comes.
+        let (text, id) =
+            (secrets::redact(&note.text).into_owned(), note.id.clone().unwrap_or_else(|| self.notebook.store.new_id()));
+        let (was_redacted, note) = (text != note.text, Remember { text, id: Some(id), ..note });
+        let send = || {
+            self.ask::<Remembered>("POST", "/v1/memories", &note).unwrap_or_else(|| Err(Error::new("there is no team")))
+        };
+        match send().or_else(|error| if error.fault == Fault::Unavailable { send() } else { Err(error) }) {
+            Ok(written) => {
+                note.scope.is_none().then(|| self.mark_in_use());
+                Ok(Remembered { redacted: was_redacted || written.redacted, ..written })
+            }
+            Err(error) if error.fault == Fault::Unavailable => {
+                Err(Error::new(format!("this may not have been stored: {error}")))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub(crate) fn recall(&self, recall: Recall) -> Result<Memories> {
-        let memories = match recall.id.as_deref().filter(|id| !id.is_empty()) {
-            Some(id) => vec![self.show(id)?],
-            None => self.notebook.recall(&recall.try_into()?)?.into_iter().map(Into::into).collect(),
-        };
-        Ok(Memories { memories, note: None })
+        if let Some(id) = recall.id.as_deref().filter(|id| !id.is_empty()) {
+            return Ok(Memories { memories: vec![self.show(id)?], note: None });
+        }
+        let own = self.notebook.recall(&recall.clone().try_into()?).map_err(Error::from);
+        let own = own.map(|found| Memories { memories: found.into_iter().map(Into::into).collect(), note: None });
+        let (limit, query) = (recall.limit(), recall.query.as_deref().map(|query| secrets::excerpt(query, 1000)));
+        let (parts, note) = Self::both(own, self.ask("GET", "/v1/memories", &Recall { query, ..recall }))?;
+        let (is_mixed, mut memories) =
+            (parts.len() > 1, parts.into_iter().flat_map(|part| part.memories).collect::<Vec<_>>());
+        if is_mixed {
+            let score = |memory: &wire::Memory| memory.score.unwrap_or_default();
+            memories.sort_by(|left, right| {
+                score(right).total_cmp(&score(left)).then_with(|| right.created.cmp(&left.created))
+            });
+            memories.truncate(limit);
+        }
+        Ok(Memories { memories, note })
     }
 
     pub(crate) fn show(&self, id: &str) -> Result<wire::Memory> {
-        let (memory, related) = self.notebook.show(id)?;
-        Ok(wire::Memory::whole(memory, related))
+        let own = self.notebook.show(id).map(|(memory, related)| wire::Memory::whole(memory, related));
+        self.wherever(own.map_err(Error::from), || self.ask("GET", &path("memories", id), &()))
     }
 
     pub(crate) fn update(&self, update: Update) -> Result<wire::Memory> {
-        Ok(self.notebook.update(&update.id.clone(), update.try_into()?)?.into())
+        let own = self.notebook.update(&update.id, update.clone().try_into()?);
+        self.wherever(own.map(Into::into).map_err(Error::from), || {
+            let text = update.text.as_deref().map(|text| secrets::redact(text).into_owned());
+            let (redacted, id) = ((text != update.text).then_some(true), update.id.clone());
+            let updated = self.ask("PATCH", &path("memories", &id), &Update { text, ..update })?;
+            Some(updated.map(|memory: wire::Memory| wire::Memory { redacted, ..memory }))
+        })
     }
 
     pub(crate) fn delete(&self, ids: &[String]) -> Result<Vec<String>> {
-        Ok(self.notebook.delete(ids)?)
+        let Some(_) = self.team else { return Ok(self.notebook.delete(ids)?) };
+        for id in ids {
+            let own = self.notebook.delete(std::slice::from_ref(id)).map(|ids| json!(ids));
+            self.wherever(own.map_err(Error::from), || self.ask("DELETE", &path("memories", id), &()))?;
+        }
+        Ok(ids.into())
     }
 
-    pub(crate) fn scopes(&self, ListScopes { kind, status }: ListScopes) -> Result<Scopes> {
-        let (scopes, own) = self.notebook.scopes(kind.as_deref(), status.as_deref())?;
-        Ok(Scopes { scopes: scopes.into_iter().map(|scope| wire::Scope::new(scope, own.as_ref())).collect() })
+    pub(crate) fn scopes(&self, filter: ListScopes) -> Result<Scopes> {
+        let (scopes, own) = self.notebook.scopes(filter.kind.as_deref(), filter.status.as_deref())?;
+        let mut scopes: Vec<_> = scopes.into_iter().map(|scope| wire::Scope::new(scope, own.as_ref())).collect();
+        if let Some(Scopes { scopes: teams }) = self.ask("GET", "/v1/scopes", &filter).transpose()? {
+            scopes.retain(|scope| is_global(&scope.id));
+            scopes.extend(teams.into_iter().filter(|scope| !is_global(&scope.id)));
+        }
+        Ok(Scopes { scopes })
     }
 
-    pub(crate) fn save_scope(&self, SaveScope { id, name, status, properties }: SaveScope) -> Result<wire::Scope> {
+    pub(crate) fn save_scope(&self, scope: SaveScope) -> Result<wire::Scope> {
+        let redacted = || secrets::redact_json(&json!(scope), 1 << 16);
+        if let Some(saved) =
+            (!is_global(&scope.id)).then(|| self.ask("PUT", &path("scopes", &scope.id), &redacted())).flatten()
+        {
+            return saved;
+        }
+        let SaveScope { id, name, status, properties } = scope;
         let scope = self.notebook.save_scope(&id, ScopeChange { name, status, properties })?;
         Ok(wire::Scope::new(scope, self.notebook.scopes(Some("global"), None)?.1.as_ref()))
     }
 
+    /// Of this machine's store.
     pub(crate) fn counts(&self) -> Result<wire::MemoryCounts> {
         Ok(self.notebook.tallies()?.into())
     }

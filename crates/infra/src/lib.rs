@@ -16,8 +16,10 @@ pub mod project;
 pub mod repository;
 pub mod shell;
 pub mod store;
+pub mod team;
 pub mod transcripts;
 pub mod watch;
+pub mod web;
 pub mod yaml;
 
 pub use dialect::Reader;

@@ -1,6 +1,7 @@
 //! What keeps a test ten lines long: a sandbox, an MCP client, snapshots and a few ways to read JSON.
 
 mod client;
+pub(crate) mod http;
 mod sandbox;
 mod snapshot;
 

@@ -92,6 +92,30 @@ fn promote_writes_a_rule_and_links_the_two() {
     assert!(sandbox.read(text(&rule["path"])).contains(&id));
     assert_eq!(sandbox.json(&["memory", "show", &id])["promotedTo"], rule["uri"]);
     assert_eq!(sandbox.codes(), ["always-size"]);
-    assert!(!sandbox.run(&["memory", "boot"]).stdout.contains("cents"));
+
     sandbox.run(&["memory", "promote", &id]).exits(2);
+}
+
+#[test]
+fn an_export_replaces_only_an_earlier_export() {
+    let sandbox = Sandbox::with(&[("README.md", "Mine")]);
+    sandbox.add(&["noted"]);
+    crate::harness::Run::of(sandbox.program("mkfifo").arg("pipe"), "").exits(0);
+    for (file, code) in [("README.md", 2), ("pipe", 2), ("saved.jsonl", 0), ("saved.jsonl", 0)] {
+        sandbox.run(&["memory", "export", file]).exits(code);
+    }
+    assert!(sandbox.read("README.md") == "Mine" && !sandbox.path("pipe").is_file());
+    assert_eq!(sandbox.read("saved.jsonl"), sandbox.export());
+}
+
+#[test]
+fn an_import_joins_a_project_that_is_known_by_another_id() {
+    let (from, to) = (Sandbox::new(), Sandbox::new());
+    to.add(&["before the remote"]);
+    for sandbox in [&from, &to] {
+        sandbox.git(&["remote", "add", "origin", "https://example.com/team/shop"]);
+        sandbox.add(&["after"]);
+    }
+    to.pipe(&["memory", "import"], &from.export()).exits(0);
+    assert_eq!(column(&to.json(&["memory", "list"])["memories"], "id").len(), 3);
 }

@@ -66,3 +66,14 @@ fn another_scope_must_be_saved_first() {
     assert_eq!(column(&client.call("list_scopes", json!({"status": "paused"}))["scopes"], "id"), ["entity.customer-a"]);
     assert_mentions(&client.mistake("save_scope", json!({"id": "customer"})), &["entity.NAME"]);
 }
+
+#[test]
+fn a_clone_of_a_template_becomes_its_own_project_and_a_moved_remote_does_not() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["remote", "add", "origin", "https://example.com/team/template"]);
+    sandbox.run(&["memory", "add", "noted"]).exits(0);
+    sandbox.git(&["remote", "set-url", "origin", "https://example.com/renamed-team/template"]);
+    assert_eq!(sandbox.texts_in("."), ["noted"]);
+    sandbox.git(&["remote", "set-url", "origin", "https://example.com/team/new-app"]);
+    assert_eq!(sandbox.texts_in("."), [""; 0]);
+}

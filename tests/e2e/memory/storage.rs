@@ -104,3 +104,27 @@ fn only_the_user_can_read_the_database() {
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
     }
 }
+
+#[test]
+fn a_database_that_is_moved_away_under_a_server_starts_afresh() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.serve();
+    ["old", "older"].iter().for_each(|words| drop(server.note("log", words)));
+    sandbox.rename(DATABASE, "~/moved.db");
+    sandbox.run(&["memory", "add", "one"]).exits(0);
+    server.note("log", "two");
+    server.finish();
+    assert_eq!(sandbox.serve().texts(json!({})), ["two", "one"]);
+}
+
+#[test]
+fn status_sees_a_damaged_page() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["memory", "add", "one"]).exits(0);
+    let sql = "SELECT rootpage FROM sqlite_schema WHERE name = 'memories'";
+    let page: u32 = Connection::open(sandbox.path(DATABASE)).unwrap().query_row(sql, [], |row| row.get(0)).unwrap();
+    let mut bytes = fs::read(sandbox.path(DATABASE)).unwrap();
+    bytes[(page as usize - 1) * 4096..][..4096].fill(b'x');
+    sandbox.write(DATABASE, bytes);
+    assert_mentions(&sandbox.run(&["status"]).exits(0).stdout, &["damaged"]);
+}

@@ -69,13 +69,19 @@ fn updates_keep_history_and_relations_show_both_ways() {
 fn a_write_names_what_it_repeats_or_may_contradict() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.serve();
-    for words in ["We use pnpm as the package manager", "Sessions expire after 30 minutes", "Deploy on Fridays"] {
+    for words in [
+        "We use pnpm as the package manager",
+        "Sessions expire after 30 minutes",
+        "Deploy on Fridays",
+        "Tabs, not spaces",
+    ] {
         client.note("decision", words);
     }
     for (words, expected) in [
         ("We use pnpm as our package manager.", vec!["repeats"]),
         ("Sessions expire after 45 minutes", vec!["mayContradict"]),
         ("Never deploy on Fridays", vec!["mayContradict"]),
+        ("Spaces, not tabs", vec!["mayContradict"]),
         ("We use Grafana for dashboards", vec![]),
     ] {
         let written = client.call("remember", json!({"kind": "decision", "text": words}));
@@ -94,6 +100,10 @@ fn secrets_never_reach_the_disk() {
         true
     );
     client.call("save_scope", json!({"id": "entity.ci", "name": token, "properties": {"note": [token]}}));
+    assert_eq!(
+        client.call("remember", json!({"kind": "log", "text": (["The password is Tr0ub4", "dor3xyz"].concat())}))["redacted"],
+        true
+    );
     let core = token.trim_start_matches("ghp_");
     assert!(!sandbox.data_holds(core) && !sandbox.data_holds(&core.to_lowercase()));
 }

@@ -12,6 +12,7 @@ const NOTHING: &str = "\nNothing is recorded yet. Record decisions, status and t
 const FOOTER_CHARS: usize = 150;
 const MAX_ITEMS: usize = 60;
 const ITEM_CHARS: usize = 600;
+const OTHER_BRANCHES: usize = 2;
 
 /// In the order in which they are shown, each with its turn in filling the room.
 const SECTIONS: [(Kind, &str, usize); 5] = [
@@ -46,15 +47,17 @@ struct Section {
 
 /// What a brief is made from. Those of two stores can be joined.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Material([Section; 5]);
+pub struct Material {
+    sections: [Section; 5],
+}
 
 impl Material {
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|section| section.total == 0)
+        self.sections.iter().all(|section| section.total == 0)
     }
 
     pub fn join(mut self, other: Self) -> Self {
-        for (own, other) in self.0.iter_mut().zip(other.0) {
+        for (own, other) in self.sections.iter_mut().zip(other.sections) {
             own.memories.extend(other.memories);
             own.total += other.total;
         }
@@ -75,7 +78,7 @@ impl Notebook<'_> {
 
     fn gather(&self, ledger: &mut dyn Ledger, scope: &ScopeId) -> Result<Material> {
         let (tallies, mut material) = (ledger.tallies(&Filter::active(scope, None))?, Material::default());
-        for (section, (kind, ..)) in material.0.iter_mut().zip(SECTIONS) {
+        for (section, (kind, ..)) in material.sections.iter_mut().zip(SECTIONS) {
             let Some(tally) = tallies.iter().find(|tally| tally.kind == kind) else { continue };
             let filter = Filter::active(scope, Some(kind));
             let mut memories =
@@ -85,9 +88,7 @@ impl Notebook<'_> {
                 memories.retain(|task| due.iter().all(|other| other.id != task.id));
                 memories.extend(due);
             }
-            // One that became a rule is delivered as that.
-            let promoted = memories.extract_if(.., |memory| memory.promoted_to.is_some()).count();
-            *section = Section { memories, total: tally.count - promoted };
+            *section = Section { memories, total: tally.count };
         }
         Ok(material)
     }
@@ -100,7 +101,7 @@ impl Notebook<'_> {
         let item_chars = ITEM_CHARS.min(left.chars / 3).max(80);
         let is_empty = material.is_empty();
         let mut drafts: Vec<_> =
-            SECTIONS.into_iter().zip(material.0).map(|(about, section)| self.draft(about, section)).collect();
+            SECTIONS.into_iter().zip(material.sections).map(|(about, section)| self.draft(about, section)).collect();
 
         drafts.sort_by_key(|draft| draft.turn);
         for round in 0..2 * MAX_ITEMS {
@@ -140,7 +141,10 @@ impl Notebook<'_> {
                 (overdue.is_none(), overdue, task.due != Some(self.today), task.urgency(), task.due.is_none(), task.due)
             }),
             Kind::Status => {
-                memories.sort_by_key(|it| (it.scope.is_global(), it.branch != self.branch, Reverse(it.created)))
+                let is_elsewhere = |it: &Memory| it.branch.is_some() && it.branch != self.branch;
+                memories.sort_by_key(|it| (is_elsewhere(it), it.scope.is_global(), Reverse(it.created)));
+                // Most other branches have long been merged.
+                memories.truncate(memories.iter().filter(|it| !is_elsewhere(it)).count() + OTHER_BRANCHES);
             }
             _ => memories.sort_by_key(|memory| Reverse(memory.created)),
         }

@@ -41,6 +41,7 @@ pub struct Notebook<'a> {
     pub project: Option<Identity>,
     pub branch: Option<String>,
     pub client: String,
+    pub member: Option<String>,
     pub now: Timestamp,
     /// In the caller's time zone.
     pub today: Date,

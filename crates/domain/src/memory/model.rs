@@ -22,6 +22,9 @@ pub struct Memory {
     pub due: Option<Date>,
     pub branch: Option<String>,
     pub client: String,
+    /// On a team server, the name of the token that wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub member: Option<String>,
     pub created: Timestamp,
     pub updated: Timestamp,
     #[serde(default)]

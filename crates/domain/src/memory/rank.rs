@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::{Filter, Ledger, Memory, Probe, Result};
 use crate::text::{self, words::Terms};
 
+/// How many terms of a question are looked up, and how many of those that some memory has count.
+const MAX_PROBES: usize = 128;
 const MAX_TERMS: usize = 32;
 /// How many places are read for one question, all its terms together. Of a commoner term, the latest count.
 const MAX_PLACES: usize = 48_000;
@@ -94,9 +96,10 @@ fn look_up(
 ) -> Result<(Vec<Wanted>, FxHashMap<i64, f32>)> {
     let all = ledger.tallies(filter)?.iter().map(|tally| tally.count).sum::<usize>() as f32;
     let (mut wanted, mut rough, mut room) = (Vec::new(), FxHashMap::default(), MAX_PLACES);
-    let terms = terms.get(..MAX_TERMS).unwrap_or(terms);
+    let terms = terms.get(..MAX_PROBES).unwrap_or(terms);
     for (done, term) in terms.iter().enumerate() {
-        let (mut probe, limit) = (Probe { term: term.clone(), is_prefix: false }, room / (terms.len() - done));
+        let Some(left) = MAX_TERMS.checked_sub(wanted.len()).filter(|left| *left > 0) else { break };
+        let (mut probe, limit) = (Probe { term: term.clone(), is_prefix: false }, room / left.min(terms.len() - done));
         let exact = ledger.having(&probe, filter, limit)?;
         // A word that few memories have may be the start of the one that is meant.
         probe.is_prefix =
@@ -115,7 +118,7 @@ fn look_up(
             *rough.entry(*place).or_default() += if is_exact { rarity } else { rarity * PREFIX };
         }
         room -= places.len();
-        wanted.push(Wanted { probe, rarity });
+        wanted.extend((!places.is_empty()).then_some(Wanted { probe, rarity }));
     }
     Ok((wanted, rough))
 }

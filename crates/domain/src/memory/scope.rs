@@ -85,7 +85,7 @@ pub struct Scope {
     pub properties: Map<String, Value>,
     /// The digest of a project's remote.
     pub origin: Option<String>,
-    /// Digests of the places at which a project has been seen.
+    /// Digests of the places at which a project has been seen, and of its later remotes.
     #[serde(default)]
     pub keys: Vec<String>,
     pub created: Timestamp,
@@ -110,12 +110,18 @@ impl Identity {
         ScopeId(format!("project.{}-{}", name.trim_matches('-'), digest.get(..8).unwrap_or_default()))
     }
 
-    /// The remote decides, since one place may hold another project later. A project that gains a remote is
-    /// known by its place, and one that changes it, if it is still the very same folder.
+    /// The remote decides, since one place may hold another project later. A project that gains a remote is known by its
+    /// place, and so is one whose remote moves and keeps its name.
     fn find(&self, known: Vec<Scope>) -> Option<Scope> {
-        let has_origin = |scope: &Scope| scope.origin.is_some() && scope.origin == self.origin;
+        let has_origin = |scope: &Scope| {
+            self.origin.as_ref().is_some_and(|own| scope.origin.iter().chain(&scope.keys).any(|it| it == own))
+        };
         let shared = |scope: &Scope| scope.keys.iter().filter(|key| self.keys.contains(key)).count();
-        let is_here = |scope: &Scope| shared(scope) > usize::from(scope.origin.is_some());
+        let stem = |id: &ScopeId| id.0.rsplit_once('-').map(|(stem, _)| stem.to_owned());
+        let is_here = |scope: &Scope| match scope.origin {
+            Some(_) => shared(scope) > 1 && stem(&scope.id) == stem(&self.id()),
+            None => shared(scope) > 0,
+        };
         let known = known.into_iter().filter(|scope| has_origin(scope) || is_here(scope));
         known.max_by_key(|scope| (has_origin(scope), shared(scope)))
     }
@@ -146,8 +152,10 @@ impl Notebook<'_> {
                 ..self.new_scope(project.id())
             }),
         };
-        scope.origin = project.origin.clone().or(scope.origin);
-        let new_keys: Vec<_> = project.keys.iter().filter(|key| !scope.keys.contains(key)).cloned().collect();
+        scope.origin = scope.origin.or(project.origin.clone());
+        let moved_to = project.origin.iter().filter(|_| project.origin != scope.origin);
+        let new_keys: Vec<_> =
+            project.keys.iter().chain(moved_to).filter(|key| !scope.keys.contains(key)).cloned().collect();
         scope.keys.extend(new_keys);
         scope.keys.drain(..scope.keys.len().saturating_sub(MAX_KEYS));
         Ok(Some(scope))

@@ -1,5 +1,7 @@
 //! Export and import: everything, and safe to repeat.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::write::{check_id, fit_to_store, rivals};
@@ -38,12 +40,24 @@ impl Notebook<'_> {
         entries.sort_by_key(|entry| matches!(entry, Entry::Memory(_)));
         self.writing(|ledger| {
             let (mut counts, mut statuses) = (Imported::default(), Vec::new());
+            let (own_scopes, mut renamed) = (ledger.scopes("project.")?, BTreeMap::new());
             for entry in entries {
+                // Two machines may know one project by two ids.
+                if let Entry::Scope(scope @ Scope { origin: Some(_), .. }) = &entry
+                    && let Some(own) = own_scopes.iter().find(|own| own.origin == scope.origin && own.id != scope.id)
+                    && ledger.scope(&scope.id)?.is_none()
+                {
+                    renamed.insert(scope.id.clone(), own.id.clone());
+                    continue;
+                }
                 match entry {
                     Entry::Scope(scope) if ledger.scope(&scope.id)?.is_some_and(|own| own.updated >= scope.updated) => {
                     }
                     Entry::Scope(scope) => ledger.put_scope(&scope.redacted()?)?,
-                    Entry::Memory(memory) => statuses.extend(self.take_in(ledger, memory, &mut counts)?),
+                    Entry::Memory(memory) => {
+                        let scope = renamed.get(&memory.scope).unwrap_or(&memory.scope).clone();
+                        statuses.extend(self.take_in(ledger, Memory { scope, ..memory }, &mut counts)?);
+                    }
                 }
             }
             // Only now, since a later line may supersede the store's own status itself.

@@ -77,6 +77,7 @@ impl Notebook<'_> {
                 priority: note.priority,
                 due: note.due,
                 client: self.client.clone(),
+                member: self.member.clone(),
                 created: self.now,
                 updated: self.now,
                 supersedes: existing(ledger, note.supersedes, &id)?,
@@ -187,7 +188,8 @@ impl Notebook<'_> {
             let theirs = reader.telling(&other.text);
             let shared = terms.iter().filter(|term| theirs.contains(term)).count();
             let likeness = shared as f32 / ((terms.len() * theirs.len()) as f32).sqrt();
-            let is_repeat = likeness >= REPEATED && marks == self::marks(&other.text);
+            let is_in_order = terms.iter().filter_map(|term| theirs.iter().position(|it| it == term)).is_sorted();
+            let is_repeat = likeness >= REPEATED && is_in_order && marks == self::marks(&other.text);
             let is_parallel = (memory.kind, other.kind) == (Kind::Status, Kind::Status);
             if !is_parallel && (is_repeat || (likeness >= RELATED && shared > 1)) {
                 alike.push((likeness, Conflict { memory: other, is_repeat }));
@@ -210,7 +212,8 @@ pub(super) fn rivals(ledger: &mut dyn Ledger, memory: &Memory) -> Result<Vec<Mem
 /// The small words by which two like texts can say the opposite: negations and numbers.
 fn marks(text: &str) -> Vec<String> {
     let is_mark = |word: &String| {
-        ["no", "not", "never", "t", "without"].contains(&word.as_str()) || word.contains(|it: char| it.is_ascii_digit())
+        ["no", "not", "never", "t", "without", "off"].contains(&word.as_str())
+            || word.contains(|it: char| it.is_ascii_digit() || "不没无别非".contains(it))
     };
     text.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase).filter(is_mark).collect()
 }

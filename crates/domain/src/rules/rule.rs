@@ -108,6 +108,8 @@ pub struct Metadata {
     pub mode: Option<Activation>,
     pub priority: Option<i64>,
     pub guards: Vec<Guard>,
+    /// The same before compiling, as a JSON list, for a team's bundle. Empty for none.
+    pub guards_as_written: String,
     /// Also true when every guard that the author wrote is faulty.
     pub has_guard: bool,
 }

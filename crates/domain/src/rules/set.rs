@@ -132,6 +132,13 @@ impl RuleSet {
         self.slots.iter().filter(|slot| slot.is_listed(false)).map(|slot| &slot.rule)
     }
 
+    /// Whether a nearer rule's guidance has taken this one's place everywhere.
+    pub fn is_replaced(&self, rule: &Rule) -> bool {
+        self.position_of_uri(&rule.origin.uri)
+            .and_then(|position| self.slots.get(position))
+            .is_some_and(|slot| slot.replaced)
+    }
+
     /// Guards add up, so those of replaced rules are among them.
     pub fn guarded(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.guarded.iter().filter_map(|position| self.at(*position))

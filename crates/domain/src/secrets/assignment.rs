@@ -83,6 +83,12 @@ pub(super) fn at(spot: Spot<'_>) -> Option<Secret> {
             (password.len() > 5 && !password.starts_with('$'))
                 .then(|| spot.secret("password", password.trim_end_matches(['"', '\'']), false))
         }
+        [b' ', b'i', b's', b' ', ..] if kind_of_name(spot.word) == Some("password") => {
+            let value = run_of(after.get(4..)?, MAX_VALUE, |byte| byte.is_ascii_graphic())
+                .trim_matches(['"', '\'', '`', '.', ',']);
+            let is_mixed = value.contains(char::is_numeric) && value.contains(char::is_alphabetic);
+            (value.len() >= 8 && is_mixed && !is_reference(value)).then(|| spot.secret("password", value, false))
+        }
         _ if spot.word.len() > 4 && spot.word.starts_with("-p") && spot.lead().contains("mysql") => Some(spot.secret(
             "password",
             run_of(spot.rest.get(2..)?, MAX_VALUE, |byte| !byte.is_ascii_whitespace()),

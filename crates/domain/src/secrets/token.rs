@@ -29,6 +29,7 @@ const PREFIXES: &[(&str, usize, &str)] = &[
     ("sk_test_", 20, "Stripe key"),
     ("whsec_", 24, "Stripe secret"),
     ("npm_", 36, "npm token"),
+    ("agr_", 64, "agentrules token"),
 ];
 
 const KEY_WORDS: &[&str] = &["priv", "secret", "wallet", "signer", "deployer", "eth_key", "pk"];

@@ -16,6 +16,11 @@ pub(super) fn is_filler(word: &str) -> bool {
     )
 }
 
+/// The same for a Chinese character.
+pub(super) fn is_particle(letter: char) -> bool {
+    "的了是在和与吗呢吧我你们这那什么怎哪".contains(letter)
+}
+
 /// The plain form of an irregular word, which no stemmer finds, or the long form of a common abbreviation.
 #[rustfmt::skip]
 pub(super) fn base_form(word: &str) -> &str {

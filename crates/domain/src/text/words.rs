@@ -91,12 +91,22 @@ fn parts(run: &[char]) -> impl Iterator<Item = &[char]> {
 fn of_unspaced(run: &[char]) -> impl Iterator<Item = Term> {
     let term = |letters: &[char], is_filler| Term { text: letters.iter().collect::<String>().into(), is_filler };
     let pairs = run.windows(2).map(move |pair| term(pair, lexicon::is_filler(&pair.iter().collect::<String>())));
-    pairs.chain(run.chunks(1).map(move |letter| term(letter, run.len() > 1)))
+    // A character is a word by itself when it stands between those that only make the sentence.
+    let words = run.chunk_by(|left, right| !lexicon::is_particle(*left) && !lexicon::is_particle(*right));
+    pairs.chain(words.flat_map(move |word| {
+        word.iter().map(move |letter| term(&[*letter], word.len() > 1 || lexicon::is_particle(*letter)))
+    }))
 }
 
 fn plain(letters: &[char]) -> String {
     let unaccented = letters.iter().copied().nfd().filter(|letter| !matches!(letter, '\u{300}'..='\u{36F}'));
-    unaccented.flat_map(char::to_lowercase).collect::<String>().replace('ß', "ss")
+    let plain: String = unaccented.flat_map(char::to_lowercase).collect();
+    let odd = [('ß', "ss"), ('æ', "ae"), ('œ', "oe"), ('ø', "o"), ('ł', "l"), ('đ', "d"), ('ı', "i")];
+    if plain.is_ascii() {
+        plain
+    } else {
+        odd.into_iter().fold(plain, |word, (letter, spelt)| word.replace(letter, spelt))
+    }
 }
 
 fn stemmed(word: &str) -> Term {
@@ -151,6 +161,7 @@ mod tests {
         for (query, text) in [
             ("how should I log", "Logging goes here"),
             ("securite", "Sécurité d'abord"),
+            ("lodz soren oeuvre", "Łódź, Søren, œuvre"),
             ("日志", "不要在日志中写密钥"),
             ("钥", "不要写密钥"),
             ("redis", "缓存用Redis。"),

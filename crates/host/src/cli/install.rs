@@ -23,7 +23,7 @@ pub(super) struct Where {
     user: bool,
     /// Show what would change, and change nothing
     #[arg(long)]
-    dry_run: bool,
+    pub(super) dry_run: bool,
     /// The pre-commit hook that runs `check --staged`; alone, only that
     #[arg(long, conflicts_with = "user")]
     git_hook: bool,
@@ -39,11 +39,25 @@ impl Where {
     }
 }
 
+#[derive(Debug, clap::Args)]
+pub(super) struct Install {
+    #[command(flatten)]
+    at: Where,
+    /// Also pre-approve agentrules' own tools
+    #[arg(long)]
+    allow_tools: bool,
+    /// Also join the team server at this address. The token comes from stdin or AGENTRULES_TOKEN
+    #[arg(long, value_name = "URL")]
+    remote: Option<String>,
+    /// The token, where other users cannot see a command line
+    #[arg(long, requires = "remote")]
+    token: Option<String>,
+}
+
 pub(super) fn install(
     app: &App,
     config: Option<&Path>,
-    at: &Where,
-    allow_tools: bool,
+    Install { at, allow_tools, remote, token }: Install,
     out: &mut Output,
 ) -> Result<Exit> {
     let installer =
@@ -52,10 +66,11 @@ pub(super) fn install(
     if at.git_hook && Repository::around(&app.project.root).is_none() {
         return Err(Error::new("--git-hook needs a git repository; run `git init` first"));
     }
-    if clients.is_empty() && !at.git_hook {
+    if clients.is_empty() && !at.git_hook && remote.is_none() {
         let names: Vec<_> = CLIENTS.iter().map(|client| client.name).collect();
         return Err(Error::new(format!("no client was found; name one or more of {}", names.join(", "))));
     }
+    let team = remote.map(|url| super::team::join(app, &url, token, at.dry_run, out)).transpose()?;
     let (files, exit) = carry_out(&installer, installer.install(&clients, at.git_hook), at.dry_run, out);
 
     let mut told = Vec::new();
@@ -85,7 +100,7 @@ pub(super) fn install(
     }
     out.line(if at.dry_run { "Nothing was written." } else { "Next: `agentrules doctor` proves that it works." });
     if out.wants_json {
-        out.json(&json!({ "dryRun": at.dry_run, "files": files, "clients": told }))?;
+        out.json(&json!({ "dryRun": at.dry_run, "files": files, "clients": told, "team": team }))?;
     }
     Ok(exit)
 }

@@ -144,7 +144,15 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
             out.either(&json!({ "deleted": deleted }), &format!("Deleted {}.", deleted.join(", ")))
         }
         Command::Promote(promote) => memory_files::promote(app, &memory, promote, out),
-        Command::Boot => out.show(&memory.boot(Boot::default())?, |brief, out| out.line(brief.markdown.trim_end())),
+        Command::Boot => out.show(&memory.boot(Boot::default())?, |brief, out| {
+            out.line(
+                [Some(brief.markdown.trim_end()), brief.note.as_deref()]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
+        }),
         Command::Scope { id: Some(id), name, status } => {
             let scope = memory.save_scope(SaveScope { id, name, status, ..SaveScope::default() })?;
             out.either(&scope, &format!("Saved {}.", scope.id))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use agentrules_domain::memory::{Imported, Notebook};
+use agentrules_domain::memory::{Entry, Imported, Notebook};
 use agentrules_domain::rules::{Promotion, Reach, Source};
 use agentrules_domain::secrets;
 use agentrules_infra::project::canonical;
@@ -37,6 +37,15 @@ pub(super) fn export(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut O
         out.raw(String::from_utf8(lines.concat())?);
         return Ok(Exit::Success);
     };
+    // Any other file may be someone's only copy, or a device.
+    let is_export =
+        |text: String| text.lines().next().is_none_or(|line| store::decode_strictly::<Entry>(line.as_bytes()).is_ok());
+    if file.symlink_metadata().is_ok() && !agentrules_infra::files::read_text(&file, u64::MAX).is_ok_and(is_export) {
+        return Err(Error::new(format!(
+            "{} exists, and is no earlier export; name another file, or none for stdout",
+            file.display()
+        )));
+    }
     store::write_private(&canonical(&file), &lines.concat())
         .map_err(|error| Error::new(format!("{}: {error}", file.display())))?;
     out.either(
@@ -63,7 +72,7 @@ pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut O
     let secrets = if redacted > 0 { format!(" Secrets were redacted in {redacted}.") } else { String::new() };
     out.either(
         &json!({ "added": added, "updated": updated, "unchanged": unchanged, "redacted": redacted }),
-        &format!("Memories: {added} added, {updated} updated, {unchanged} unchanged.{secrets}"),
+        &format!("Memories: {added} added, {updated} updated, {unchanged} unchanged.{secrets} `memory list --scope all` shows them."),
     )
 }
 

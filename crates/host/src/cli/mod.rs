@@ -14,6 +14,7 @@ mod replay;
 mod rules;
 mod stats;
 mod status;
+mod team;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -41,20 +42,27 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Serve the rules over MCP, on stdin and stdout (the default)
-    Serve,
+    /// Serve the rules over MCP, on stdin and stdout (the default), or to a team over HTTP
+    Serve {
+        /// Be a team server at this address, such as 127.0.0.1:7878
+        #[arg(long, value_name = "ADDR")]
+        http: Option<String>,
+        /// Let anyone read the rules, without a token
+        #[arg(long, requires = "http")]
+        public: bool,
+    },
     /// Start .agentrules/ with an example, and show which rules the project already has
     Init,
     /// Register the server and the hooks with your clients
-    Install {
+    Install(install::Install),
+    /// Remove that registration, and keep rules and data
+    Uninstall {
         #[command(flatten)]
         at: install::Where,
-        /// Also pre-approve agentrules' own tools
-        #[arg(long)]
-        allow_tools: bool,
+        /// Only leave the team: remove its token and rules
+        #[arg(long, conflicts_with_all = ["clients", "git_hook"])]
+        remote: bool,
     },
-    /// Remove that registration, and keep rules and data
-    Uninstall(install::Where),
     /// Run the registered commands, and show that they work
     Doctor,
     /// List the rules, or the prompts
@@ -109,6 +117,15 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Open the dashboard, on this project's rules, decisions and memory
+    Dashboard(team::Dashboard),
+    /// Create, list and revoke the team server's tokens
+    #[command(subcommand)]
+    Token(team::TokenCommand),
+    /// Fetch the team's rules and send decisions on, now
+    Sync,
+    /// Export decisions: a team server's audit trail, and this machine's log
+    Audit(team::Audit),
     /// Lift the halts in this project
     Resume {
         /// Only the halt of this decision
@@ -177,17 +194,17 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
     let location = &arguments.location;
     // A broken config must not keep anyone from uninstalling.
     let app = match arguments.command {
-        Some(Command::Uninstall(_)) => App::with_what_loads(location.project(&std::env::current_dir()?)?, None)?,
+        Some(Command::Uninstall { .. }) => App::with_what_loads(location.project(&std::env::current_dir()?)?, None)?,
         _ => App::open(location)?,
     };
     crate::logging::start(&app.settings.logging.level);
-    match arguments.command.unwrap_or(Command::Serve) {
-        Command::Serve => crate::mcp::serve_stdio(app).map(|()| Exit::Success),
+    match arguments.command.unwrap_or(Command::Serve { http: None, public: false }) {
+        Command::Serve { http: Some(address), public } => team::serve(app, &address, public),
+        Command::Serve { .. } => crate::mcp::serve_stdio(app).map(|()| Exit::Success),
         Command::Init => init::run(&app, out),
-        Command::Install { at, allow_tools } => {
-            install::install(&app, location.config.as_deref(), &at, allow_tools, out)
-        }
-        Command::Uninstall(at) => install::uninstall(&app, &at, out),
+        Command::Install(arguments) => install::install(&app, location.config.as_deref(), arguments, out),
+        Command::Uninstall { at, remote: true } => team::leave(&app, at.dry_run, out),
+        Command::Uninstall { at, .. } => install::uninstall(&app, &at, out),
         Command::Doctor => install::doctor(&app, out),
         Command::List(list) => rules::list(&app, list, out),
         Command::Show { id } => rules::show(&app, &id, out),
@@ -203,6 +220,10 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Memory(command) => memory::run(&app, command, out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
+        Command::Dashboard(arguments) => team::dashboard(app, &arguments),
+        Command::Token(command) => team::token(&app, command, out),
+        Command::Sync => team::sync(&app, out),
+        Command::Audit(arguments) => team::audit(&app, &arguments, out),
         Command::Export { check } => export::run(&app, check, out),
         // Answered before the settings are read, since a broken one must not stop it.
         Command::Hook { .. } => Ok(Exit::Success),

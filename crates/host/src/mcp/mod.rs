@@ -4,15 +4,14 @@ mod changes;
 mod prompts;
 mod resources;
 mod stdio;
-mod tools;
+pub(crate) mod tools;
 
 use std::sync::Arc;
 
-use agentrules_domain::rules::Library;
 use changes::Changes;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse, Implementation,
-    InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourcesResult, ListToolsResult,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourcesResult, ListToolsResult,
     PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
     SubscribeRequestParams, SubscriptionFilter, UnsubscribeRequestParams,
 };
@@ -21,10 +20,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 pub(crate) use stdio::serve_stdio;
 use tools::Tool;
 
-use crate::app::App;
-use crate::guarding::Guarding;
-use crate::remembering::Remembering;
-use crate::wire::Status;
+use crate::service::{Access, Service, Visitor};
 
 const INSTRUCTIONS: &str = "This server holds the project's rules for coding agents. Before you create or edit files, \
     call query_rules with `files` set to their paths, and follow the rules that it returns. When you start on a topic \
@@ -33,44 +29,40 @@ const INSTRUCTIONS: &str = "This server holds the project's rules for coding age
 type Context = RequestContext<RoleServer>;
 type Reply<T> = Result<T, ErrorData>;
 
-/// What tools and resources work on.
-struct State {
-    app: App,
-    library: Arc<Library>,
-    watching: bool,
-    guarding: Guarding,
-    /// Stands for the conversation of a caller that names none.
-    conversation: String,
-}
-
-/// Who calls a tool.
-struct Visitor {
-    /// The name that its client gives itself.
-    client: String,
-}
-
-impl State {
-    fn remembering(&self, visitor: &Visitor) -> Remembering<'_> {
-        self.app.remembering(&visitor.client)
-    }
-
-    fn status(&self) -> Status {
-        Status::of(&self.app, &self.library.snapshot(), self.watching)
-    }
-}
-
-struct Server {
-    state: Arc<State>,
-    tools: Vec<Tool>,
-    changes: Changes,
-    /// Tools run off the async thread, and this keeps them in the order of their calls.
-    turn: tokio::sync::Mutex<()>,
+/// Over HTTP each request has a clone.
+#[derive(Clone)]
+pub(crate) struct Server {
+    service: Arc<Service>,
+    tools: Arc<[Tool]>,
+    changes: Arc<Changes>,
+    /// Tools run off the async thread, and this keeps one client's in the order of their calls.
+    turn: Option<Arc<tokio::sync::Mutex<()>>>,
 }
 
 impl Server {
-    fn new(state: State) -> Self {
-        let (tools, changes) = (tools::of(&state.app.settings.server.toolsets), Changes::of(&state.library));
-        Self { state: Arc::new(state), tools, changes, turn: tokio::sync::Mutex::default() }
+    pub(crate) fn new(service: Arc<Service>) -> Self {
+        let is_on = |set: &str| service.app.settings.server.toolsets.iter().any(|on| on == set);
+        let tools = tools::all().filter(|(set, _)| is_on(set)).flat_map(|(_, tools)| tools);
+        let tools = tools.filter(|tool| !(tool.is_local && service.is_remote())).collect();
+        let (changes, turn) = (Arc::new(Changes::of(&service.library)), (!service.is_remote()).then(Arc::default));
+        Self { service, tools, changes, turn }
+    }
+
+    /// Setting it ends the clients' subscriptions.
+    pub(crate) fn closing(&self) -> tokio::sync::watch::Sender<bool> {
+        self.changes.closing.clone()
+    }
+
+    fn visitor(&self, context: &Context) -> Reply<Visitor> {
+        let admitted =
+            context.extensions.get::<axum::http::request::Parts>().and_then(|parts| parts.extensions.get().cloned());
+        let visitor = admitted.or_else(|| (!self.service.is_remote()).then(Visitor::local));
+        let mut visitor =
+            visitor.ok_or_else(|| ErrorData::internal_error("the request did not pass the gate", None))?;
+        // Without a session, an older client's name is not known after its first request.
+        let named = if self.service.is_remote() { context.meta.client_info() } else { context.client_info() };
+        visitor.context.client = named.map_or_else(|| "mcp".into(), |info| info.name);
+        Ok(visitor)
     }
 }
 
@@ -84,7 +76,7 @@ impl ServerHandler for Server {
             .enable_prompts_list_changed()
             .enable_tools()
             .build();
-        let server = &self.state.app.settings.server;
+        let server = &self.service.app.settings.server;
         let info = ServerConfig::new(capabilities).with_server_info(Implementation::new(&server.name, &server.version));
         if self.tools.iter().any(|tool| tool.name == "query_rules") {
             info.with_instructions(INSTRUCTIONS)
@@ -95,42 +87,57 @@ impl ServerHandler for Server {
 
     async fn initialize(&self, request: InitializeRequestParams, context: Context) -> Reply<InitializeResult> {
         context.peer.set_peer_info(request.clone());
-        self.changes.notify_peer(context.peer);
+        if !self.service.is_remote() {
+            self.changes.notify_peer(context.peer);
+        }
         self.negotiate_initialize(&request)
     }
 
-    async fn list_resources(&self, request: Option<PaginatedRequestParams>, _: Context) -> Reply<ListResourcesResult> {
-        resources::list(&self.state, request.and_then(|request| request.cursor).as_deref())
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Reply<ListResourcesResult> {
+        let shows_status = self.visitor(&context)?.access >= Access::READER;
+        resources::list(&self.service, shows_status, request.and_then(|request| request.cursor).as_deref())
     }
 
-    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Reply<ReadResourceResponse> {
-        resources::read(&self.state, &request.uri).map(Into::into)
+    async fn read_resource(&self, request: ReadResourceRequestParams, context: Context) -> Reply<ReadResourceResponse> {
+        let shows_status = self.visitor(&context)?.access >= Access::READER;
+        resources::read(&self.service, shows_status, &request.uri).map(Into::into)
     }
 
     async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListPromptsResult> {
-        Ok(prompts::list(&self.state.library.snapshot()))
+        Ok(prompts::list(&self.service.library.snapshot()))
     }
 
     async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Reply<GetPromptResponse> {
-        prompts::get(&self.state.library.snapshot(), request).map(Into::into)
+        prompts::get(&self.service.library.snapshot(), request).map(Into::into)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(self.tools.iter().map(Tool::describe).collect()))
+    async fn list_tools(&self, _: Option<PaginatedRequestParams>, context: Context) -> Reply<ListToolsResult> {
+        let access = self.visitor(&context)?.access;
+        Ok(ListToolsResult::with_all_items(
+            self.tools.iter().filter(|tool| tool.needs <= access).map(Tool::describe).collect(),
+        ))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name).cloned() else {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name).collect();
             let remedy = agentrules_domain::text::suggest(&request.name, &names);
             return Err(ErrorData::invalid_params(format!("there is no tool \"{}\"; {remedy}", request.name), None));
         };
-        let visitor = Visitor { client: context.client_info().map_or_else(|| "mcp".into(), |info| info.name) };
-        let (_turn, state) = (self.turn.lock().await, Arc::clone(&self.state));
-        let result =
-            tokio::task::spawn_blocking(move || tool.call(&state, &visitor, request.arguments.unwrap_or_default()))
-                .await;
-        result.map(Into::into).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+        let visitor = self.visitor(&context)?;
+        let _turn = match &self.turn {
+            Some(turn) => Some(turn.lock().await),
+            None => None,
+        };
+        Ok(match tool.call(&self.service, visitor, request.arguments.unwrap_or_default()).await {
+            Ok(result) => CallToolResult::structured(result),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+        }
+        .into())
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -143,7 +150,7 @@ impl ServerHandler for Server {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Reply<()> {
-        resources::read(&self.state, &request.uri)?;
+        resources::read(&self.service, !self.service.is_remote(), &request.uri)?;
         self.changes.subscribed().insert(request.uri);
         Ok(())
     }

@@ -5,15 +5,16 @@ use rmcp::ErrorData;
 use rmcp::model::{ListResourcesResult, ReadResourceResult, Resource, ResourceContents};
 use serde_json::json;
 
-use super::{Reply, State, offset};
+use super::{Reply, offset};
+use crate::service::Service;
 
 pub(super) const STATUS: &str = "agentrules://status";
 const MARKDOWN: &str = "text/markdown";
 const JSON: &str = "application/json";
 const PAGE: usize = 200;
 
-pub(super) fn list(state: &State, cursor: Option<&str>) -> Reply<ListResourcesResult> {
-    let rules = state.library.snapshot();
+pub(super) fn list(service: &Service, shows_status: bool, cursor: Option<&str>) -> Reply<ListResourcesResult> {
+    let rules = service.library.snapshot();
     let offset = offset(cursor).map_err(|message| ErrorData::invalid_params(message, None))?;
     let page = Page::of(rules.listed().collect(), offset, PAGE);
     let resources = page.rules.iter().map(|rule| {
@@ -25,16 +26,17 @@ pub(super) fn list(state: &State, cursor: Option<&str>) -> Reply<ListResourcesRe
     });
     let status =
         Resource::new(STATUS, "status").with_mime_type(JSON).with_description("What is loaded, and what is wrong");
-    let mut result =
-        ListResourcesResult::with_all_items(resources.chain(page.next.is_none().then_some(status)).collect());
+    let mut result = ListResourcesResult::with_all_items(
+        resources.chain((shows_status && page.next.is_none()).then_some(status)).collect(),
+    );
     result.next_cursor = page.next.map(|next| next.to_string());
     Ok(result)
 }
 
-pub(super) fn read(state: &State, uri: &str) -> Reply<ReadResourceResult> {
-    let (text, kind) = match state.library.snapshot().by_uri(uri) {
+pub(super) fn read(service: &Service, shows_status: bool, uri: &str) -> Reply<ReadResourceResult> {
+    let (text, kind) = match service.library.snapshot().by_uri(uri) {
         Some(rule) => (rule.body.clone(), MARKDOWN),
-        None if uri == STATUS => (json!(state.status()).to_string(), JSON),
+        None if shows_status && uri == STATUS => (json!(service.status()).to_string(), JSON),
         None => {
             return Err(ErrorData::resource_not_found(
                 "no rule has this URI; list the resources",

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
-use std::sync::Mutex;
+use std::sync::Arc;
+use std::time::Duration;
 
-use agentrules_domain::diagnostic::Diagnostic;
-use agentrules_domain::rules::RuleSet;
+use agentrules_domain::rules::Reach;
 use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
@@ -14,32 +14,31 @@ use rmcp::{RoleServer, ServiceExt};
 use tokio::io::AsyncReadExt;
 use tokio::sync::watch;
 
-use super::{Server, State};
+use super::Server;
 use crate::app::App;
 use crate::error::Result;
+use crate::service::Service;
 
 pub(crate) fn serve_stdio(app: App) -> Result<()> {
-    let (library, watching) = app.live_library();
-    app.problems(&RuleSet::default()).for_each(log);
-    let rules = library.snapshot().listed().count();
-    tracing::info!("serving {} of {}", agentrules_domain::text::counted(rules, "rule"), app.project.root.display());
+    let service = Arc::new(Service::for_this_machine(app));
+    let rules = agentrules_domain::text::counted(service.library.snapshot().listed().count(), "rule");
+    tracing::info!("serving {rules} of {}", service.app.project.root.display());
     if io::stdin().is_terminal() {
         tracing::info!(
             "waiting for an MCP client on stdin; Ctrl-D ends this, and `agentrules --help` lists the commands"
         );
     }
-    let told = Mutex::new(Vec::new());
-    library.observe(move |rules| told.lock().into_iter().for_each(|mut told| log_new_problems(rules, &mut told)));
+    crate::logging::follow_problems(&service.app, &service.library);
+    let member = Arc::clone(&service);
+    std::thread::spawn(move || keep_in_step(&member));
 
-    let guarding = app.guarding();
-    let conversation = format!("mcp-{}", guarding.guardian.log.stamp().1);
-    let server = Server::new(State { app, library, watching, guarding, conversation });
+    let server = Server::new(service);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let (input, output) = rmcp::transport::io::stdio_pipes();
         // A last line counts even without its newline.
         let inner = AsyncRwTransport::new_server(input.chain(b"\n".as_slice()), output);
-        let transport = Draining { inner, pending: watch::Sender::default(), closing: server.changes.closing.clone() };
+        let transport = Draining { inner, pending: watch::Sender::default(), closing: server.closing() };
         match server.serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -51,13 +50,19 @@ pub(crate) fn serve_stdio(app: App) -> Result<()> {
     result
 }
 
-fn log(problem: &Diagnostic) {
-    tracing::warn!("{problem}");
-}
-
-fn log_new_problems(rules: &RuleSet, told: &mut Vec<Diagnostic>) {
-    rules.problems().filter(|problem| told.binary_search(problem).is_err()).for_each(log);
-    *told = rules.problems().cloned().collect();
+/// The exchange with the team, for someone who is in one or joins one later.
+fn keep_in_step(Service { app, library, .. }: &Service) {
+    let mut told = None;
+    loop {
+        let result = app.sync();
+        if matches!(result, Ok(Some(_))) {
+            library.reload(Reach::Known);
+        }
+        let fault = result.err().map(|error| error.to_string());
+        fault.iter().filter(|_| fault != told).for_each(|fault| tracing::warn!("{fault}"));
+        told = fault;
+        std::thread::sleep(Duration::from_secs(app.settings.team.sync_seconds));
+    }
 }
 
 /// Holds the end of input back until every request is answered. `rmcp` alone gives them five seconds.

@@ -17,7 +17,8 @@ use serde::Deserialize;
 
 use crate::error::Result;
 
-#[derive(Debug, Clone, Deserialize)]
+/// Not `Debug`, since the storage's URL may hold a password.
+#[derive(Clone, Deserialize)]
 pub(crate) struct Settings {
     pub(crate) rules: Rules,
     pub(crate) presets: Vec<String>,
@@ -29,6 +30,9 @@ pub(crate) struct Settings {
     pub(crate) memory: Memory,
     pub(crate) logging: Logging,
     pub(crate) server: Server,
+    pub(crate) http: Http,
+    pub(crate) storage: Storage,
+    pub(crate) team: Team,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -95,6 +99,24 @@ pub(crate) struct Server {
     pub(crate) name: String,
     pub(crate) version: String,
     pub(crate) toolsets: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Http {
+    pub(crate) hosts: Vec<String>,
+    pub(crate) max_body_bytes: usize,
+    pub(crate) timeout_seconds: u64,
+    pub(crate) max_requests_per_second: u64,
+}
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Storage {
+    pub(crate) url: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Team {
+    pub(crate) sync_seconds: u64,
 }
 
 pub(crate) struct Resolved {

@@ -70,6 +70,14 @@ impl From<&Record> for Decision {
     }
 }
 
+impl Decision {
+    /// No command of the caller's reaches a server's decision.
+    pub(crate) fn remote(record: &Record) -> Self {
+        let is_halt = record.halted || record.outcome == guard::Outcome::Halt;
+        Self { remedy: is_halt.then(|| "an admin lifts the halt in the dashboard".into()), ..record.into() }
+    }
+}
+
 /// A decision as the log has it.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Logged {

@@ -23,6 +23,9 @@ pub(crate) struct Memory {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) branch: Option<String>,
     pub(crate) client: String,
+    /// On a team server, the name of the token that wrote it
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) member: Option<String>,
     pub(crate) created: String,
     pub(crate) updated: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -89,6 +92,7 @@ impl From<memory::Memory> for Memory {
             due: memory.due.map(|due| due.to_string()),
             branch: memory.branch,
             client: memory.client,
+            member: memory.member,
             created: format!("{:.3}", memory.created),
             updated: format!("{:.3}", memory.updated),
             supersedes: memory.supersedes,
@@ -156,6 +160,9 @@ impl From<Written> for Remembered {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Brief {
     pub(crate) markdown: String,
+    /// Why some may be missing
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

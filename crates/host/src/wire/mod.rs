@@ -1,5 +1,6 @@
 //! The JSON that commands and tools give. Scripts rely on these names, so they are only ever added to.
 
+mod audit;
 mod checks;
 mod evidence;
 mod guard;
@@ -7,7 +8,9 @@ mod memory;
 mod memory_arguments;
 mod rules;
 mod status;
+mod team;
 
+pub(crate) use audit::AuditFormat;
 pub(crate) use checks::{Findings, sarif};
 pub(crate) use evidence::{Replayed, Sample, Scenario, Stats};
 pub(crate) use guard::{Call, Decision, Example, Explanation, Logged, timestamp};
@@ -16,6 +19,7 @@ pub(crate) use memory_arguments::{Boot, ListScopes, Recall, Remember, SaveScope,
 pub(crate) use rules::{Counted, Diagnostic, Prompt, Rule};
 use serde::{Deserialize, Deserializer};
 pub(crate) use status::Status;
+pub(crate) use team::{Accepted, Audited, BundleAnswer, Halt, Me, Report};
 
 /// Takes one string for a list of one, as models often write it.
 pub(crate) fn strings<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

@@ -6,13 +6,14 @@ use agentrules_domain::rules::{Rule, RuleSet};
 use agentrules_domain::secrets;
 use agentrules_infra::facts::free_memory;
 use agentrules_infra::project::slashed;
+use agentrules_infra::team::{Progress, TeamFiles};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Diagnostic, MemoryCounts};
 use crate::app::App;
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Status {
     pub(crate) version: &'static str,
@@ -50,13 +51,28 @@ impl Feature {
 }
 
 impl Status {
-    /// `watching` is false only for a server that wanted to watch and could not.
-    pub(crate) fn of(app: &App, rules: &RuleSet, watching: bool) -> Self {
+    /// For a remote caller: the rules, and nothing of the machine.
+    pub(crate) fn for_a_team(app: &App, rules: &RuleSet) -> Self {
         let count = |by: fn(&Rule) -> &'static str| {
             let mut counts = BTreeMap::new();
             rules.listed().for_each(|rule| *counts.entry(by(rule)).or_default() += 1);
             counts
         };
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            rules: rules.listed().count(),
+            prompts: rules.prompts().len(),
+            guards: rules.guards().count(),
+            presets: app.settings.presets.clone(),
+            by_source: count(|rule| rule.origin.source.name()),
+            by_activation: count(|rule| rule.activation.name()),
+            diagnostics: rules.problems().map(Diagnostic::from).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// `watching` is false only for a server that wanted to watch and could not.
+    pub(crate) fn of(app: &App, rules: &RuleSet, watching: bool) -> Self {
         let settings = &app.settings;
         let discovery = match (settings.rules.discover, app.project.is_searchable()) {
             (false, _) => Err("rules.discover is false"),
@@ -69,33 +85,41 @@ impl Status {
             (true, true) => Ok("a running server reloads on edits"),
         };
         let counts = app.remembering("status").counts();
-        let memory = match &counts {
-            Err(error) => Err(error.to_string()),
-            Ok(_) if !app.uses_memory() => Err("server.toolsets leaves it out".into()),
-            Ok(_) => Ok(slashed(&app.database_file())),
-        };
+        let memory =
+            match app.database.examine().map_err(|error| error.0).and(counts.as_ref().map_err(ToString::to_string)) {
+                Err(error) => Err(error),
+                Ok(_) if !app.uses_memory() => Err("server.toolsets leaves it out".into()),
+                Ok(_) if settings.storage.url.is_empty() => Ok(slashed(&app.database_file())),
+                Ok(_) => Ok("PostgreSQL".into()),
+            };
         Self {
-            version: env!("CARGO_PKG_VERSION"),
             project: slashed(&app.project.root),
             home: slashed(&app.project.home),
             config_files: app.config_files.clone(),
-            rules: rules.listed().count(),
-            prompts: rules.prompts().len(),
-            guards: rules.guards().count(),
-            presets: settings.presets.clone(),
             halts: app.guarding().guardian.halts().len(),
-            by_source: count(|rule| rule.origin.source.name()),
-            by_activation: count(|rule| rule.activation.name()),
             folders: rules.folders().to_vec(),
             features: [Feature::new("discovery", discovery), Feature::new("watch", watch)]
                 .into_iter()
                 .chain(guard_features(app))
-                .chain([Feature::new("memory", memory)])
+                .chain([Feature::new("memory", memory), Feature::new("team", team(app))])
                 .collect(),
             memory: counts.ok(),
             diagnostics: app.problems(rules).map(Diagnostic::from).collect(),
+            ..Self::for_a_team(app, rules)
         }
     }
+}
+
+/// From the files: asking the server is for `sync`.
+fn team(app: &App) -> Result<String, String> {
+    let files = TeamFiles::of(&app.project);
+    let url = files.membership().map_err(|error| error.0)?.ok_or("`agentrules install --remote URL` joins one")?.url;
+    let Progress { synced, fault, .. } = files.progress();
+    let synced = synced.map_or("never".into(), |time| format!("{:.0}", super::timestamp(time)));
+    Ok(format!(
+        "{url}, last synced {synced}{}",
+        fault.map(|fault| format!("; since then, {fault}")).unwrap_or_default()
+    ))
 }
 
 fn guard_features(app: &App) -> [Feature; 4] {

@@ -63,8 +63,9 @@ impl Ledger for Tables<'_> {
     fn put(&mut self, memory: &Memory) -> Result<()> {
         let (id, facets) = (memory.id.as_str(), [memory.scope.as_str(), memory.kind.name(), memory.status.name()]);
         self.unlist(id)?;
-        let sql = "INSERT INTO memories (id, scope, kind, status, created, urgency, due, entry)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+        // Not from a sequence, whose gaps would part memories that were written one after the other.
+        let sql = "INSERT INTO memories (place, id, scope, kind, status, created, urgency, due, entry)
+                   VALUES ((SELECT coalesce(max(place), 0) + 1 FROM memories), $1, $2, $3, $4, $5, $6, $7, $8)
                    ON CONFLICT (id) DO UPDATE
                    SET scope = $2, kind = $3, status = $4, created = $5, urgency = $6, due = $7, entry = $8
                    RETURNING place";

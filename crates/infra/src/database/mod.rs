@@ -1,8 +1,11 @@
 //! The database: one set of tables and statements, on any engine that can run them and search words.
 
 mod ledger;
+mod postgres;
+mod postgres_url;
 mod schema;
 mod sqlite;
+mod team;
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -10,22 +13,31 @@ use std::path::PathBuf;
 use agentrules_domain::guard::StoreError;
 use agentrules_domain::memory::{Filter, Ledger, Memory, MemoryError, MemoryStore, Probe};
 use ledger::Tables;
+pub use team::SharedShelf;
 
 type Result<T> = std::result::Result<T, StoreError>;
 
 /// It connects on first use.
 pub struct Database(Box<dyn Engine>);
 
-impl std::fmt::Debug for Database {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("Database")
-    }
-}
-
 impl Database {
     /// The file is created by the first write.
     pub fn sqlite(file: PathBuf) -> Self {
         Self(Box::new(sqlite::Sqlite::new(file, schema::MIGRATIONS)))
+    }
+
+    pub fn postgres(url: String) -> Self {
+        Self(Box::new(postgres::Postgres::new(url)))
+    }
+
+    /// What would keep it from being read or written. It creates nothing, and may read all of it.
+    pub fn examine(&self) -> Result<()> {
+        self.0.examine()
+    }
+
+    /// Whether it answers, and this binary may write to it. It is created or migrated if need be.
+    pub fn check(&self) -> Result<()> {
+        self.transact(Mode::Write, |_| Ok(()))
     }
 
     fn transact<T, E: From<StoreError>>(
@@ -70,6 +82,7 @@ enum Mode {
 trait Engine: Send + Sync {
     /// The schema is current by the time that it returns.
     fn begin(&self, mode: Mode) -> Result<Box<dyn Transaction + '_>>;
+    fn examine(&self) -> Result<()>;
     fn purge(&self) -> Result<()>;
 }
 

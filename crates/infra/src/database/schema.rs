@@ -6,8 +6,9 @@ use agentrules_domain::guard::StoreError;
 pub(super) struct Migration {
     /// `SERIAL_KEY` stands for the engine's own kind of counting primary key.
     pub(super) tables: &'static str,
-    /// What only SQLite needs as well.
+    /// What only one engine needs as well.
     pub(super) sqlite: &'static str,
+    pub(super) postgres: &'static str,
 }
 
 /// `entry` is the whole scope or memory, as JSON. The other columns, the links and the tallies are derived from it.
@@ -40,9 +41,31 @@ const MEMORY: Migration = Migration {
         );",
     // The terms come ready from `domain`, so the tokenizer only has to split at spaces.
     sqlite: "CREATE VIRTUAL TABLE words USING fts5(terms, detail=none, columnsize=0, tokenize=\"ascii tokenchars '+#'\");",
+    postgres: "
+        CREATE TABLE words (place BIGINT PRIMARY KEY, terms TSVECTOR NOT NULL);
+        CREATE INDEX words_by_term ON words USING gin (terms);",
 };
 
-pub(super) const MIGRATIONS: &[Migration] = &[MEMORY];
+const TEAM: Migration = Migration {
+    tables: "
+        CREATE TABLE tokens (name TEXT PRIMARY KEY, revoked BIGINT NOT NULL, entry TEXT NOT NULL);
+        CREATE TABLE decisions (
+            time BIGINT NOT NULL,
+            id TEXT NOT NULL,
+            member TEXT NOT NULL,
+            fired BIGINT NOT NULL,
+            entry TEXT NOT NULL,
+            PRIMARY KEY (time, id)
+        );
+        CREATE INDEX decisions_by_id ON decisions (id);
+        CREATE INDEX decisions_that_fired ON decisions (time, id) WHERE fired = 1;
+        CREATE TABLE hits (rule TEXT NOT NULL, day BIGINT NOT NULL, count BIGINT NOT NULL, PRIMARY KEY (rule, day));
+        CREATE TABLE shelves (shelf TEXT NOT NULL, key TEXT NOT NULL, entry TEXT NOT NULL, PRIMARY KEY (shelf, key));",
+    sqlite: "",
+    postgres: "",
+};
+
+pub(super) const MIGRATIONS: &[Migration] = &[MEMORY, TEAM];
 
 pub(super) fn too_new(name: &str, found: usize, known: usize) -> StoreError {
     StoreError(format!(

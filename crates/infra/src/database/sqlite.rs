@@ -11,6 +11,7 @@ use rusqlite::{Connection, ErrorCode, ToSql};
 
 use super::schema::{Migration, too_new};
 use super::{Cell, Engine, Mode, Result, Row, Transaction};
+use crate::repository::Stamp;
 use crate::store;
 
 /// How long a write waits for its turn. A read waits only while a crash is cleaned up after, and a hook may be behind it.
@@ -28,7 +29,7 @@ const MAX_SCOPES: i64 = 1 << (PLACE_SHIFT - SCOPE_SHIFT);
 pub(super) struct Sqlite {
     file: PathBuf,
     migrations: &'static [Migration],
-    idle: Mutex<Vec<Connection>>,
+    idle: Mutex<Vec<(u64, Connection)>>,
 }
 
 impl Sqlite {
@@ -36,16 +37,25 @@ impl Sqlite {
         Self { file, migrations, idle: Mutex::default() }
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<(u64, Connection)>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn damaged(&self) -> StoreError {
+        let file = self.file.display();
+        StoreError(format!(
+            "the database {file} is damaged, and is left as it is; restore a copy, or move it away to start afresh"
+        ))
+    }
+
+    fn too_new(&self, found: usize) -> StoreError {
+        too_new(&format!("the database {}", self.file.display()), found, self.migrations.len())
     }
 
     fn fault(&self, error: &rusqlite::Error) -> StoreError {
         let file = self.file.display();
         StoreError(match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => format!(
-                "the database {file} is damaged, and is left as it is; restore a copy, or move it away to start afresh"
-            ),
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => return self.damaged(),
             Some(ErrorCode::DatabaseBusy) => format!("the database {file} is locked by another program; try again"),
             _ => format!("the database {file} cannot be used: {error}; check the space and permissions there"),
         })
@@ -70,6 +80,10 @@ impl Sqlite {
         let lock = store::open_to_append(&self.file.with_extension("lock")).map_err(io_fault)?;
         lock.lock().map_err(io_fault)?;
         if !self.file.exists() {
+            // These belong to a file that was moved away, and a server may still have them open.
+            for side in ["db-wal", "db-shm"] {
+                std::fs::rename(self.file.with_extension(side), self.file.with_extension(format!("moved.{side}"))).ok();
+            }
             store::write_private(&self.file, b"").map_err(io_fault)?;
         }
         let (version, connection) = open().map_err(|error| self.fault(&error))?;
@@ -99,12 +113,11 @@ impl Sqlite {
     }
 
     fn open(&self, mode: Mode) -> Result<Open<'_>> {
-        let exists = self.file.exists();
-        if !exists {
-            // A person may have moved it away.
-            self.idle().clear();
-        }
-        let (idle, is_blank) = (self.idle().pop(), !exists && mode == Mode::Read);
+        // A person may have moved the file away, or put another in its place.
+        let file = self.file.metadata().ok().map(|metadata| Stamp::of(&metadata).inode());
+        self.idle().retain(|(opened, _)| Some(*opened) == file);
+        let (idle, is_blank) =
+            (self.idle().pop().map(|(_, connection)| connection), file.is_none() && mode == Mode::Read);
         let connection = match idle {
             _ if is_blank => self.blank().map_err(|error| self.fault(&error))?,
             Some(connection) => connection,
@@ -115,10 +128,8 @@ impl Sqlite {
         let begun = connection.busy_timeout(patience).and_then(|()| connection.execute_batch(begin));
         // Asked each time, since a newer agentrules may migrate the file while this one runs.
         match begun.and_then(|()| version(&connection)).map_err(|error| self.fault(&error))? {
-            found if found > self.migrations.len() && mode == Mode::Write => {
-                Err(too_new(&format!("the database {}", self.file.display()), found, self.migrations.len()))
-            }
-            _ => Ok(Open { engine: self, connection, is_blank }),
+            found if found > self.migrations.len() && mode == Mode::Write => Err(self.too_new(found)),
+            _ => Ok(Open { engine: self, connection, file }),
         }
     }
 }
@@ -135,6 +146,15 @@ impl Engine for Sqlite {
         Ok(Box::new(self.open(mode)?))
     }
 
+    fn examine(&self) -> Result<()> {
+        let mut open = self.open(Mode::Read)?;
+        let found = version(&open.connection).map_err(|error| self.fault(&error))?;
+        if open.run("PRAGMA quick_check(1)", &[])?.first().is_some_and(|row| row.text(0) != "ok") {
+            return Err(self.damaged());
+        }
+        if found > self.migrations.len() { Err(self.too_new(found)) } else { Ok(()) }
+    }
+
     /// FTS5 only marks a deleted row's terms, until it merges its segments. The write-ahead log has old pages too.
     fn purge(&self) -> Result<()> {
         let sql = "INSERT INTO words (words) VALUES ('optimize'); COMMIT; PRAGMA wal_checkpoint(TRUNCATE)";
@@ -146,7 +166,8 @@ impl Engine for Sqlite {
 struct Open<'a> {
     engine: &'a Sqlite,
     connection: Connection,
-    is_blank: bool,
+    /// The inode that it was opened on, if there was a file by then.
+    file: Option<u64>,
 }
 
 impl Open<'_> {
@@ -217,8 +238,8 @@ impl Transaction for Open<'_> {
     fn commit(self: Box<Self>) -> Result<()> {
         self.connection.execute_batch("COMMIT").map_err(|error| self.engine.fault(&error))?;
         let mut idle = self.engine.idle();
-        if !self.is_blank && idle.len() < MAX_IDLE {
-            idle.push(self.connection);
+        if let Some(file) = self.file.filter(|_| idle.len() < MAX_IDLE) {
+            idle.push((file, self.connection));
         }
         Ok(())
     }
@@ -229,9 +250,9 @@ mod tests {
     use super::*;
 
     const STEPS: &[Migration] = &[
-        Migration { tables: "CREATE TABLE notes (text TEXT);", sqlite: "" },
-        Migration { tables: "ALTER TABLE notes ADD COLUMN kind TEXT;", sqlite: "" },
-        Migration { tables: "DROP TABLE notes; NOT SQL;", sqlite: "" },
+        Migration { tables: "CREATE TABLE notes (text TEXT);", sqlite: "", postgres: "" },
+        Migration { tables: "ALTER TABLE notes ADD COLUMN kind TEXT;", sqlite: "", postgres: "" },
+        Migration { tables: "DROP TABLE notes; NOT SQL;", sqlite: "", postgres: "" },
     ];
 
     fn run(file: &std::path::Path, steps: usize, mode: Mode, sql: &str) -> Result<Vec<Row>> {

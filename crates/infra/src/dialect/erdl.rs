@@ -5,6 +5,7 @@ use agentrules_domain::document::{Entry, Value};
 use agentrules_domain::guard::{Comparison, Condition, Guard, Outcome};
 use agentrules_domain::rules::{Activation, Metadata, Origin, Rule, RuleId, Source};
 use agentrules_domain::text::{self, same_name};
+use serde_json::json;
 
 use crate::yaml::{self, YamlError};
 
@@ -86,11 +87,13 @@ fn rule(entry: &Value, name: &str, file: &Origin) -> Result<Rule, Fault> {
     };
     let (line, body) =
         (line_of(entry, "name"), message.clone().or(text("description")).unwrap_or_else(|| name.to_owned()));
+    let as_ours = json!([{ "when": translated(entry.get("when").unwrap_or(&Value::Null)), "then": outcome.name(), "message": body }]);
     let metadata = Metadata {
         description: text("description"),
         category: text("category"),
         priority: entry.get("priority").and_then(Value::integer),
         guards: (outcome != Outcome::Pass).then(|| Guard::new(when, outcome, message, line)).into_iter().collect(),
+        guards_as_written: if outcome == Outcome::Pass { String::new() } else { as_ours.to_string() },
         has_guard: true,
         ..Metadata::default()
     };
@@ -121,5 +124,20 @@ fn condition(when: &Value, line: u32) -> Result<Condition, Fault> {
         Some("OR") if !parts.is_empty() => Ok(Condition::any(parts)),
         None | Some("AND" | "OR") => Ok(Condition::all(parts)),
         Some(other) => Err((line_of(when, "logic"), format!("unknown logic \"{other}\"; use AND or OR"))),
+    }
+}
+
+/// A valid condition, in our own keys.
+fn translated(when: &Value) -> serde_json::Value {
+    if when.get("field").is_some() {
+        let keys = ["field", "operator", "value"].into_iter();
+        return keys.filter_map(|key| Some((key.to_owned(), when.get(key)?.to_json()))).collect();
+    }
+    let parts =
+        if let Value::List(parts) = when { parts } else { when.get("conditions").map_or(&[][..], Value::items) };
+    let is_any = when.get("logic").and_then(Value::text).is_some_and(|logic| logic.eq_ignore_ascii_case("or"));
+    match parts.iter().map(translated).collect::<Vec<_>>() {
+        parts if parts.is_empty() => json!({ "tool": "*" }),
+        parts => json!({ if is_any { "any" } else { "all" }: parts }),
     }
 }

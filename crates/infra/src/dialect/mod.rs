@@ -1,5 +1,6 @@
 //! Editors' files, and how each becomes the one `Rule` or `Prompt`. Adding an editor is adding rows to `places.rs`.
 
+mod bundle;
 mod erdl;
 mod keys;
 mod language;

@@ -34,9 +34,15 @@ pub(super) fn read(
         keys.read(entry);
     }
     let Keys { mut metadata, globs, scope_in_doubt, .. } = keys;
-    for entry in document.entries.iter().filter(|entry| Key::named(&entry.key) == Some(Key::Guard)) {
+    let guard_entries = document.entries.iter().filter(|entry| Key::named(&entry.key) == Some(Key::Guard));
+    for entry in guard_entries.clone() {
         metadata.has_guard = true;
         metadata.guards.extend(guard::compile(entry, code, report));
+    }
+
+    if metadata.has_guard {
+        let written = guard_entries.flat_map(|entry| entry.value.items()).map(Value::to_json);
+        metadata.guards_as_written = serde_json::Value::from_iter(written).to_string();
     }
 
     let (apply_to, invalid) = Globs::parse(globs);

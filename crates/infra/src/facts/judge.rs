@@ -1,11 +1,10 @@
 //! Asks a model a yes-or-no question, over an OpenAI-compatible endpoint. Whatever goes wrong, the answer is unknown.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use ureq::tls::TlsConfig;
 
 use crate::{files, store};
 
@@ -40,19 +39,7 @@ impl Judge {
 
     /// A fault is in our own words: an endpoint's may repeat the key.
     fn ask(&self, key: &str, question: &str, action: &str) -> Result<bool, String> {
-        #[expect(
-            deprecated,
-            reason = "ring lacks post-quantum algorithms, but builds in seconds and adds nothing to each start"
-        )]
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .build();
-        let agent = ureq::Agent::config_builder()
-            .timeout_global(Some(PATIENCE))
-            .max_redirects(0)
-            .tls_config(tls)
-            .build()
-            .new_agent();
+        let agent = crate::web::agent(PATIENCE);
         let url = format!("{}/chat/completions", self.url.trim_end_matches('/').trim_end_matches("/chat/completions"));
         let messages = json!([
             { "role": "system", "content": INSTRUCTIONS },
@@ -61,7 +48,10 @@ impl Judge {
         let request = agent.post(url).header("Authorization", format!("Bearer {key}")).content_type("application/json");
         let reply = request
             .send(json!({ "model": self.model, "messages": messages }).to_string())
-            .and_then(|mut response| response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_string())
+            .and_then(|mut response| match response.status().as_u16() {
+                code @ 400.. => Err(ureq::Error::StatusCode(code)),
+                _ => response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_string(),
+            })
             .map_err(|error| match error {
                 ureq::Error::StatusCode(429) => "it is throttling us (429)".into(),
                 ureq::Error::StatusCode(code @ (401 | 403)) => format!("it refused the key ({code})"),

@@ -57,7 +57,9 @@ impl CachedRepository {
             parsed.rules.iter().any(|rule| rule.metadata.has_guard)
                 || parsed.diagnostics.iter().any(|it| it.severity > Severity::Info)
         };
-        let guards: Entries = all.iter().filter(|(_, parsed)| matters(parsed)).cloned().collect();
+        let mut guards: Entries = all.iter().filter(|(_, parsed)| matters(parsed)).cloned().collect();
+        // One file holds all of a team's rules.
+        guards.iter_mut().for_each(|(_, parsed)| parsed.rules.retain(|rule| rule.metadata.has_guard));
         // A file that could not be read may be readable next time, with the same stamp.
         let is_whole = !all.iter().flat_map(|(_, it)| &it.diagnostics).any(|it| it.code == Code::Unreadable);
         if is_settled && is_whole {

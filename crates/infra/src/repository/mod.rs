@@ -25,6 +25,7 @@ pub use writer::RuleWriter;
 use crate::dialect::{Kind, Parsed, Placement, Reader};
 use crate::files::{self, ReadError};
 use crate::project::Project;
+use crate::team::TeamFiles;
 
 /// Below this many files, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 128;
@@ -86,6 +87,11 @@ impl Finder {
     }
 
     fn read(&self, found: &Found, scan: &Scan) -> Parsed {
+        if found.path == TeamFiles::of(&self.options.project).rules_file() {
+            let (path, bytes) =
+                (self.options.project.display(&found.path), std::fs::read(&found.path).unwrap_or_default());
+            return self.reader.parse_bundle(&path, &bytes, &self.options.presets);
+        }
         let Some(placement) = Placement::of(&found.path, &self.options.project, &scan.directories) else {
             return Parsed::default();
         };

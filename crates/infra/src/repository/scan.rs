@@ -12,6 +12,7 @@ use super::Options;
 use super::stamp::Stamp;
 use crate::dialect::{self, Step};
 use crate::project::{Project, canonical};
+use crate::team::TeamFiles;
 use crate::watch::Interest;
 
 #[derive(Debug)]
@@ -76,6 +77,11 @@ impl Scan {
         }
 
         let mut scan = scanner.scan;
+        let team = TeamFiles::of(project).rules_file();
+        if let Ok(metadata) = team.metadata() {
+            scan.interest.paths.insert(team.clone());
+            scan.found.push(Found { path: team, target: None, stamp: Stamp::of(&metadata), base: 0 });
+        }
         scan.interest.bases.extend(bases.iter().cloned());
         scan.found.sort_unstable_by(|a, b| {
             (a.target.is_some(), a.path.as_os_str(), a.base).cmp(&(b.target.is_some(), b.path.as_os_str(), b.base))

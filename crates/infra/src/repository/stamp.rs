@@ -27,6 +27,10 @@ impl Stamp {
         Self { length: metadata.len(), inode, modified, changed }
     }
 
+    pub(crate) fn inode(&self) -> u64 {
+        self.inode
+    }
+
     pub(crate) fn changed(&self) -> Duration {
         self.changed
     }

@@ -1,8 +1,9 @@
 //! The logs of decisions and of deliveries: JSON Lines in files named for their day, such as `2031-05-04.00000.jsonl`.
 
-use std::fs;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io;
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use agentrules_domain::guard::{DecisionLog, Record, StoreError};
@@ -30,6 +31,30 @@ impl FileLog {
         let nearest = self.folder.ancestors().find(|folder| folder.exists())?;
         let probe = tempfile::tempfile_in(nearest).and_then(|mut file| io::Write::write_all(&mut file, b"\n"));
         probe.err().map(|error| failure(&self.folder, &error))
+    }
+
+    /// How long each of its files is now.
+    pub fn ends(&self) -> BTreeMap<String, u64> {
+        let end = |name: String| Some((name.clone(), self.folder.join(name).metadata().ok()?.len()));
+        names(&self.folder, ENDING).into_iter().filter_map(end).collect()
+    }
+
+    /// At most `limit` of the decisions that follow `places`, oldest first. It moves the places past them.
+    pub fn after(&self, places: &mut BTreeMap<String, u64>, limit: usize) -> Vec<Record> {
+        let (ends, mut records) = (self.ends(), Vec::new());
+        places.retain(|name, place| ends.get(name).is_some_and(|end| end >= place));
+        for name in ends.keys() {
+            let place = places.entry(name.clone()).or_default();
+            let file = File::open(self.folder.join(name))
+                .and_then(|mut file| file.seek(SeekFrom::Start(*place)).map(|_| file));
+            let (Ok(mut file), mut line) = (file.map(BufReader::new), Vec::new()) else { continue };
+            // A line without its end is still being written.
+            while records.len() < limit && file.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+                *place += line.len() as u64;
+                records.extend(decode::<Record>(&std::mem::take(&mut line)));
+            }
+        }
+        records
     }
 
     fn write(&self, line: &[u8]) -> io::Result<()> {

@@ -5,9 +5,10 @@ use agentrules_domain::guard::MAX_INPUT_BYTES;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{State, Tool, strings};
-use crate::checking::{Checking, Item};
+use super::{Service, Tool, strings};
+use crate::checking::{self, Checking, Item};
 use crate::error::{Error, Result};
+use crate::service::Venue;
 use crate::wire::Findings;
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -66,10 +67,15 @@ struct Scope {
     diff: Option<String>,
 }
 
-fn scope_check(state: &State, scope: Scope) -> Result<Findings> {
-    let project = &state.app.project;
-    let place =
-        |path: String| if std::path::Path::new(&path).is_absolute() { project.display(path.as_ref()) } else { path };
+fn scope_check(service: &Service, scope: Scope) -> Result<Findings> {
+    let project = &service.app.project;
+    let place = |path: String| {
+        if std::path::Path::new(&path).is_absolute() && !service.is_remote() {
+            project.display(path.as_ref())
+        } else {
+            path
+        }
+    };
     let files = |set: FileSet| match set {
         FileSet::Count(count) => Files::Count(count),
         FileSet::List(paths) => Files::List(paths.into_iter().map(place).collect()),
@@ -88,7 +94,7 @@ fn scope_check(state: &State, scope: Scope) -> Result<Findings> {
             "there is nothing to compare; give filesPlanned with filesActual, locPlanned with locActual, or a plan with a diff",
         ));
     }
-    Ok(checks::scope_check(&planned, &actual, state.app.settings.checks.tolerance()).into())
+    Ok(checks::scope_check(&planned, &actual, service.app.settings.checks.tolerance()).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -100,7 +106,7 @@ struct Text {
     path: Option<String>,
 }
 
-fn secrets_check(_: &State, Text { text, path }: Text) -> Result<Findings> {
+fn secrets_check(_: &Service, Text { text, path }: Text) -> Result<Findings> {
     Ok(checks::secrets_check(bounded(&text)?, path.as_deref()).into())
 }
 
@@ -114,9 +120,13 @@ struct Diff {
     path: Option<String>,
 }
 
-fn rule_check(State { app, guarding, library, .. }: &State, Diff { diff, path }: Diff) -> Result<Findings> {
-    let items = Item::of_diff(bounded(&diff)?, path.as_deref(), &app.project)?;
-    Ok(Checking { app, guarding, library, extra: app.coding_pack() }.run(items, &|| {}).into())
+fn rule_check(service: &Service, Diff { diff, path }: Diff) -> Result<Findings> {
+    let (Service { app, library, .. }, diff, path) = (service, bounded(&diff)?, path.as_deref());
+    let Venue::Machine(machine) = &service.venue else {
+        return Ok(checking::hunks_alone(app, library, diff, path)?.into());
+    };
+    let items = Item::of_diff(diff, path, &app.project)?;
+    Ok(Checking { app, guarding: &machine.guarding, library, extra: app.coding_pack() }.run(items, &|| {}).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -138,8 +148,8 @@ struct Context {
     notes: Option<String>,
 }
 
-fn handoff(state: &State, Transfer { to, context: Context { done, next, notes } }: Transfer) -> Result<Findings> {
+fn handoff(service: &Service, Transfer { to, context: Context { done, next, notes } }: Transfer) -> Result<Findings> {
     Ok(Handoff { to, done, next, notes: notes.unwrap_or_default() }
-        .check(state.app.settings.checks.max_notes_chars)
+        .check(service.app.settings.checks.max_notes_chars)
         .into())
 }

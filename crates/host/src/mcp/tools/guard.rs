@@ -2,18 +2,20 @@
 
 use agentrules_domain::guard::RuleFiles;
 use agentrules_domain::rules::Source;
+use agentrules_domain::team::AuditQuery;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{State, Tool};
-use crate::error::Result;
+use super::{Service, Tool};
+use crate::error::{Error, Result};
+use crate::service::{Access, Venue, Visitor};
 use crate::wire::{Call, Decision, Diagnostic, Example, Explanation, Rule, Sample, Scenario};
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
-        Tool::new("evaluate", "Ask the guards about a tool call. Use it before a risky command or edit; go ahead only on pass or warn.", evaluate),
-        Tool::new("explain", "Show why a decision was made: each rule and condition, with what it saw. Use it after a stop.", explain),
-        Tool::new("simulate_rule", "Try a draft rule on its examples and on past calls. Use it before save_rule.", simulate),
+        Tool::for_visitor("evaluate", "Ask the guards about a tool call. Use it before a risky command or edit; go ahead only on pass or warn.", evaluate),
+        Tool::for_visitor("explain", "Show why a decision was made: each rule and condition, with what it saw. Use it after a stop.", explain),
+        Tool::new("simulate_rule", "Try a draft rule on its examples and on past calls. Use it before save_rule.", simulate).local(),
         Tool::new(
             "save_rule",
             "Add a rule, or replace one that has no guard. Use it when the user states a lasting rule. Optional frontmatter: \
@@ -21,15 +23,20 @@ pub(super) fn tools() -> Vec<Tool> {
              examples: {stop: [], pass: []}}.",
             save,
         )
-        .writes(),
-        Tool::new("delete_rule", "Delete a rule that has no guard. Use it only when the user asks.", delete).writes(),
+        .writes().local(),
+        Tool::new("delete_rule", "Delete a rule that has no guard. Use it only when the user asks.", delete).writes().local(),
     ]
 }
 
-fn evaluate(state: &State, call: Call) -> Result<Decision> {
-    let conversation = call.conversation().unwrap_or_else(|| state.conversation.clone());
-    let action = state.guarding.action(call, &state.app.project.root);
-    Ok((&state.guarding.ask(&state.library, &action, "mcp", Some(conversation))).into())
+fn evaluate(service: &Service, visitor: &Visitor, call: Call) -> Result<Decision> {
+    let Venue::Machine(machine) = &service.venue else {
+        let record = service.app.decide_for(visitor, &service.library, call);
+        service.count(&record);
+        return Ok(Decision::remote(&record));
+    };
+    let conversation = call.conversation().unwrap_or_else(|| machine.conversation.clone());
+    let action = machine.guarding.action(call, &service.app.project.root);
+    Ok((&machine.guarding.ask(&service.library, &action, "mcp", Some(conversation))).into())
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,8 +46,15 @@ struct Explain {
     id: Option<String>,
 }
 
-fn explain(state: &State, Explain { id }: Explain) -> Result<Explanation> {
-    Ok((&state.guarding.guardian.find(id.as_deref())?).into())
+/// On a team server, only an admin sees the decisions of others.
+fn explain(service: &Service, visitor: &Visitor, Explain { id }: Explain) -> Result<Explanation> {
+    if let Venue::Machine(machine) = &service.venue {
+        return Ok((&machine.guarding.guardian.find(id.as_deref())?).into());
+    }
+    let member = (visitor.access < Access::ADMIN || id.is_none()).then(|| visitor.member.clone());
+    let found =
+        service.trail().page(&AuditQuery { fired: id.is_none(), id, member, limit: 1, ..AuditQuery::default() })?;
+    found.first().map(|it| (&it.record).into()).ok_or_else(|| Error::missing("this token has no such decision"))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,9 +82,10 @@ struct Simulated {
     samples: Vec<Sample>,
 }
 
-fn simulate(state: &State, Simulate { rule }: Simulate) -> Result<Simulated> {
-    let draft = state.app.rule_writer().draft(Source::Project, "draft", &rule)?;
-    let simulation = state.guarding.guardian.simulate(draft, &state.library.snapshot(), state.app.transcripts());
+fn simulate(service: &Service, Simulate { rule }: Simulate) -> Result<Simulated> {
+    let draft = service.app.rule_writer().draft(Source::Project, "draft", &rule)?;
+    let simulation =
+        service.machine()?.guarding.guardian.simulate(draft, &service.library.snapshot(), service.app.transcripts());
     Ok(Simulated {
         ok: simulation.is_ok(),
         diagnostics: simulation.diagnostics.iter().map(Diagnostic::from).collect(),
@@ -103,12 +118,18 @@ enum Owner {
     User,
 }
 
-fn save(state: &State, Save { id, rule, source }: Save) -> Result<Rule> {
+fn save(service: &Service, Save { id, rule, source }: Save) -> Result<Rule> {
     let source = match source {
         Owner::Project => Source::Project,
         Owner::User => Source::User,
     };
-    Ok(Rule::whole(&*state.guarding.guardian.save(&state.library, &state.app.rule_writer(), source, &id, &rule)?))
+    Ok(Rule::whole(&*service.machine()?.guarding.guardian.save(
+        &service.library,
+        &service.app.rule_writer(),
+        source,
+        &id,
+        &rule,
+    )?))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -123,8 +144,12 @@ struct Deleted {
     deleted: Rule,
 }
 
-fn delete(state: &State, Delete { id }: Delete) -> Result<Deleted> {
+fn delete(service: &Service, Delete { id }: Delete) -> Result<Deleted> {
     Ok(Deleted {
-        deleted: Rule::whole(&*state.guarding.guardian.delete(&state.library, &state.app.rule_writer(), &id)?),
+        deleted: Rule::whole(&*service.machine()?.guarding.guardian.delete(
+            &service.library,
+            &service.app.rule_writer(),
+            &id,
+        )?),
     })
 }

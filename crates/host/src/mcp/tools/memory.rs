@@ -7,33 +7,33 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::for_visitor(
             "boot",
             "Get a brief of earlier work: status, open tasks and recent decisions. Use it at the start, if you have none.",
-            |state, visitor, arguments| state.remembering(visitor).boot(arguments),
+            |service, visitor, arguments| service.remembering(visitor).boot(arguments),
         ),
         Tool::for_visitor(
             "remember",
             "Record one point for later conversations and other agents. Use it when something is decided (say why), the \
              status changes, or a task comes up. A new status replaces the last.",
-            |state, visitor, arguments| state.remembering(visitor).remember(arguments),
+            |service, visitor, arguments| service.remembering(visitor).remember(arguments),
         )
         .adds(),
         Tool::for_visitor(
             "recall",
             "Search or list memories. Use it before you decide something that may have come up before.",
-            |state, visitor, arguments| state.remembering(visitor).recall(arguments),
+            |service, visitor, arguments| service.remembering(visitor).recall(arguments),
         ),
         Tool::for_visitor(
             "update_memory",
             "Change a memory; its history is kept. Use it to close a task or correct a note.",
-            |state, visitor, arguments| state.remembering(visitor).update(arguments),
+            |service, visitor, arguments| service.remembering(visitor).update(arguments),
         )
         .adds(),
-        Tool::for_visitor("list_scopes", "List memory's scopes. Use it to choose `scope`.", |state, visitor, arguments| {
-            state.remembering(visitor).scopes(arguments)
+        Tool::for_visitor("list_scopes", "List memory's scopes. Use it to choose `scope`.", |service, visitor, arguments| {
+            service.remembering(visitor).scopes(arguments)
         }),
         Tool::for_visitor(
             "save_scope",
             "Create or change a scope. Use it before you remember things about a person, service, customer or other project.",
-            |state, visitor, arguments| state.remembering(visitor).save_scope(arguments),
+            |service, visitor, arguments| service.remembering(visitor).save_scope(arguments),
         )
         .adds(),
     ]

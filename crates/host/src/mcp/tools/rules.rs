@@ -1,14 +1,15 @@
 //! The `rules` toolset.
 
 use agentrules_domain::glob::Globs;
-use agentrules_domain::rules::{Page, Query, Reach, within_budget};
+use agentrules_domain::rules::{Page, ProjectPath, Query, Reach, within_budget};
 use agentrules_domain::text;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NoArguments, State, Tool, strings};
+use super::{NoArguments, Service, Tool, strings};
 use crate::error::{Error, Result};
 use crate::mcp::offset;
+use crate::service::Access;
 use crate::wire::{Counted, Diagnostic, Rule};
 
 const DEFAULT_LIMIT: usize = 20;
@@ -23,33 +24,38 @@ pub(super) fn tools() -> Vec<Tool> {
             "Get the project's rules. Call it before you create or edit files, with their paths in `files`, or with \
              `query` when you start on a topic. Different filters all hold; within one, any value will do.",
             query_rules,
-        ),
+        )
+        .reads_rules(),
         Tool::new(
             "list_categories",
             "List the rules' categories. Use it to choose `categories` for query_rules.",
-            |state, NoArguments {}| {
+            |service, NoArguments {}| {
                 Ok(Categories {
-                    categories: state.library.snapshot().categories().into_iter().map(Counted::from).collect(),
+                    categories: service.library.snapshot().categories().into_iter().map(Counted::from).collect(),
                 })
             },
-        ),
+        )
+        .reads_rules(),
         Tool::new(
             "list_tags",
             "List the rules' tags. Use it to choose `tags` for query_rules.",
-            |state, NoArguments {}| {
-                Ok(Tags { tags: state.library.snapshot().tags().into_iter().map(Counted::from).collect() })
+            |service, NoArguments {}| {
+                Ok(Tags { tags: service.library.snapshot().tags().into_iter().map(Counted::from).collect() })
             },
-        ),
+        )
+        .reads_rules(),
         Tool::new(
             "reload_rules",
             "Search the project for rules again. Use it after adding a nested rules folder; edits load by themselves.",
             reload_rules,
-        ),
+        )
+        .local(),
         Tool::new(
             "status",
             "Show what is loaded and what is wrong. Use it when a rule seems to be missing.",
-            |state, NoArguments {}| Ok(state.status()),
-        ),
+            |service, NoArguments {}| Ok(service.status()),
+        )
+        .needs(Access::READER),
     ]
 }
 
@@ -92,7 +98,7 @@ struct Found {
     note: Option<String>,
 }
 
-fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
+fn query_rules(service: &Service, arguments: QueryArguments) -> Result<Found> {
     let QueryArguments { files, query: words, tags, categories, apply_to_globs, ids, guards, limit, cursor, max_chars } =
         arguments;
     if limit == Some(0) {
@@ -105,13 +111,21 @@ fn query_rules(state: &State, arguments: QueryArguments) -> Result<Found> {
     let globs = Globs::parse_strictly(
         apply_to_globs.iter().flat_map(|list| text::split_commas(list)).map(str::to_owned).collect(),
     )?;
-    let files: Vec<_> = files.iter().map(|file| state.app.project.locate_written(file)).collect();
-    let root = state.app.project.root.display();
-    let note = files
-        .contains(&None)
-        .then(|| format!("A path lies outside the project at {root}, so no scoped rule applies to it."));
+    let project = &service.app.project;
+    // A remote caller's absolute path is not in the server's project, whatever lies there.
+    let relative = |file: &str| ProjectPath::new(file).filter(|_| !file.starts_with(['/', '~']) && !file.contains(':'));
+    let locate = |file: &String| {
+        if service.is_remote() { relative(file) } else { project.locate_written(file) }
+    };
+    let files: Vec<_> = files.iter().map(locate).collect();
+    let note = files.contains(&None).then(|| match service.is_remote() {
+        true => "Give paths from the project's root: no scoped rule applies to any other.".into(),
+        false => {
+            format!("A path lies outside the project at {}, so no scoped rule applies to it.", project.root.display())
+        }
+    });
 
-    let rules = state.library.covering(files.iter().flatten().cloned());
+    let rules = service.library.covering(files.iter().flatten().cloned());
     let found = rules.query(&Query { tags, categories, globs, files, words, ids, guards })?;
     let page = Page::of(found, offset(cursor.as_deref()).map_err(Error::new)?, limit.unwrap_or(DEFAULT_LIMIT));
     Ok(Found {
@@ -138,10 +152,10 @@ struct Reloaded {
     diagnostics: Vec<Diagnostic>,
 }
 
-fn reload_rules(state: &State, _: NoArguments) -> Result<Reloaded> {
-    let rules = state.library.reload(Reach::Everything);
+fn reload_rules(service: &Service, _: NoArguments) -> Result<Reloaded> {
+    let rules = service.library.reload(Reach::Everything);
     Ok(Reloaded {
         rules: rules.listed().count(),
-        diagnostics: state.app.problems(&rules).map(Diagnostic::from).collect(),
+        diagnostics: service.app.problems(&rules).map(Diagnostic::from).collect(),
     })
 }

@@ -1,0 +1,63 @@
+//! A team's rules as they travel and are kept. Each is in the one rule format, whichever editor it was written for, and
+//! its receiver reads and validates it like any other.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::rules::{Activation, Rule, RuleSet, Source};
+use crate::text;
+
+/// A stored format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Bundle {
+    pub digest: String,
+    /// By name, since every binary has them.
+    pub presets: Vec<String>,
+    pub rules: Vec<BundledRule>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BundledRule {
+    pub id: String,
+    pub uri: String,
+    pub folder: String,
+    pub frontmatter: Map<String, Value>,
+    pub body: String,
+}
+
+impl Bundle {
+    pub fn of(rules: &RuleSet, presets: &[String]) -> Self {
+        let is_in_force = |rule: &&std::sync::Arc<Rule>| !rules.is_replaced(rule) || !rule.metadata.guards.is_empty();
+        let shared = rules.all().filter(|rule| rule.origin.source > Source::Team).filter(is_in_force);
+        let rules: Vec<_> = shared.map(|rule| BundledRule::of(rule, rules.is_replaced(rule))).collect();
+        Self { digest: text::digest(&[&json!((presets, &rules)).to_string()]), presets: presets.into(), rules }
+    }
+}
+
+impl BundledRule {
+    /// Of a rule that a nearer one replaces, only the guards are in force.
+    fn of(rule: &Rule, is_replaced: bool) -> Self {
+        let (origin, metadata) = (&rule.origin, &rule.metadata);
+        let activation = if is_replaced { Activation::Manual } else { rule.activation };
+        let written = serde_json::from_str::<Vec<Value>>(&metadata.guards_as_written).unwrap_or_default();
+        let keys = [
+            ("description", json!(metadata.description)),
+            ("category", json!(metadata.category)),
+            ("tags", json!(metadata.tags)),
+            ("applyTo", json!(metadata.apply_to.written())),
+            ("priority", json!(metadata.priority)),
+            ("activation", json!((activation != Activation::Guard).then(|| activation.name()))),
+            ("guard", json!(written)),
+        ];
+        let keys = keys.into_iter().filter(|(_, value)| !value.is_null() && *value != json!([]));
+        // The URIs of two sources may differ in nothing else.
+        let place = origin.uri.trim_start_matches("rules://").trim_start_matches("project/");
+        Self {
+            id: origin.id.to_string(),
+            uri: Source::Team.uri("") + place,
+            folder: origin.folder.clone(),
+            frontmatter: keys.map(|(key, value)| (key.to_owned(), value)).collect(),
+            body: rule.body.clone(),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The rules as a remote caller has them: with no repository behind them that a question could send to the disk, and
+//! with none of the server's paths.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::rules::{Library, Loaded, Reach, RuleRepository, RuleSet, Selection, Source};
+
+struct Handed(Arc<Mutex<Option<Loaded>>>);
+
+impl RuleRepository for Handed {
+    fn load(&mut self, _: Reach<'_>) -> Option<Loaded> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+/// A library that follows `source`.
+pub fn mirror(source: &Library, selection: Selection) -> Arc<Library> {
+    let slot = Arc::<Mutex<Option<Loaded>>>::default();
+    let mirror = Arc::new(Library::new(Box::new(Handed(Arc::clone(&slot))), selection));
+    let follower = Arc::clone(&mirror);
+    source.observe(move |rules| {
+        *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(without_paths(rules));
+        follower.reload(Reach::Known);
+    });
+    mirror
+}
+
+/// Of a file outside the project, only the name.
+fn shown(path: &str) -> String {
+    let is_absolute = path.starts_with('/') || path.contains(":/");
+    path.rsplit('/').next().filter(|_| is_absolute).unwrap_or(path).to_owned()
+}
+
+fn without_paths(set: &RuleSet) -> Loaded {
+    let mut loaded = Loaded {
+        rules: set.all().cloned().collect(),
+        prompts: set.prompts().to_vec(),
+        diagnostics: set.diagnostics().to_vec(),
+        folders: Vec::new(),
+    };
+    for rule in loaded.rules.iter_mut().filter(|rule| shown(&rule.origin.path) != rule.origin.path) {
+        let origin = &mut Arc::make_mut(rule).origin;
+        // The second of two listed files of one name has its whole path in its URI.
+        if let Some(fragment) = origin.uri.strip_prefix(&Source::User.uri(&origin.path)) {
+            let digest = crate::text::digest(&[&origin.path]);
+            origin.uri = Source::User.uri(&format!("{digest}/{}", shown(&origin.path))) + fragment;
+        }
+        origin.path = shown(&origin.path);
+    }
+    loaded.prompts.iter_mut().map(Arc::make_mut).for_each(|prompt| prompt.path = shown(&prompt.path));
+    loaded.diagnostics.iter_mut().for_each(|diagnostic| diagnostic.path = shown(&diagnostic.path));
+    loaded
+}

@@ -1,0 +1,189 @@
+//! `serve --http`, `dashboard`, `token`, `sync` and `audit`, and joining a team.
+
+use std::io::{self, IsTerminal, Write};
+
+use agentrules_domain::team::{AuditQuery, OwnLog, Role, Token, TokenStore, Tokens, Trail};
+use agentrules_domain::text::counted;
+use agentrules_infra::team::{Membership, TeamFiles};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::Exit;
+use super::output::{Output, PLAIN, YELLOW};
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::http::{self, Admission};
+use crate::service::Service;
+use crate::syncing::{self, Synced};
+use crate::wire::AuditFormat;
+
+fn random() -> Result<[u8; 32]> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(|error| Error::new(format!("the system gives no random numbers: {error}")))?;
+    Ok(bytes)
+}
+
+pub(super) fn serve(app: App, address: &str, is_public: bool) -> Result<Exit> {
+    let listener = http::bind(address)?;
+    match app.database.check().and_then(|()| app.database.all()) {
+        Ok(tokens) if tokens.iter().all(|token| token.revoked.is_some()) => {
+            tracing::warn!("there is no token yet; run `agentrules token create NAME --role admin`");
+        }
+        Ok(_) => {}
+        // It may only be starting as well, and /readyz says when it is there.
+        Err(error) if app.settings.storage.url.starts_with("postgres") => tracing::error!("{error}"),
+        Err(error) => return Err(error.into()),
+    }
+    let service = Service::for_a_team(app);
+    crate::logging::follow_problems(&service.app, &service.library);
+    let rules = counted(service.library.snapshot().listed().count(), "rule");
+    tracing::info!("serving {rules} at http://{}", listener.local_addr()?);
+    http::serve(service, listener, Admission::Team { is_public }).map(|()| Exit::Success)
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Dashboard {
+    /// On loopback [default: any that is free]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Only print its address
+    #[arg(long)]
+    no_open: bool,
+}
+
+/// Its token lasts as long as it runs, and lies in the part of the address that a browser does not send.
+pub(super) fn dashboard(app: App, arguments: &Dashboard) -> Result<Exit> {
+    let listener = http::bind(&arguments.port.unwrap_or(0).to_string())?;
+    let (tokens, secret) = Tokens::temporary("you", random()?, Timestamp::now());
+    let url = format!("http://{}/#token={secret}", listener.local_addr()?);
+    writeln!(io::stdout(), "{url}")?;
+    if !arguments.no_open && io::stdout().is_terminal() {
+        open::that_detached(&url).ok();
+    }
+    tracing::info!("the dashboard is at that address until Ctrl-C");
+    http::serve(Service::for_this_machine(app), listener, Admission::Only(tokens)).map(|()| Exit::Success)
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub(super) enum TokenCommand {
+    /// Make a token, and print it this once
+    Create {
+        /// Whom or what it is for; the audit trail shows this
+        name: String,
+        /// A reader reads rules; an agent also evaluates, reports and remembers; an admin also audits and deletes
+        #[arg(long, default_value = "agent", ignore_case = true, value_parser = roles())]
+        role: Role,
+    },
+    /// List the tokens, without their secrets
+    List,
+    /// Make a token stop working, at once
+    Revoke { name: String },
+}
+
+fn roles() -> impl TypedValueParser<Value = Role> {
+    let role = |name: String| {
+        Role::ALL.into_iter().find(|role| role.name().eq_ignore_ascii_case(&name)).unwrap_or(Role::Reader)
+    };
+    PossibleValuesParser::new(Role::ALL.map(Role::name)).map(role)
+}
+
+pub(super) fn token(app: &App, command: TokenCommand, out: &mut Output) -> Result<Exit> {
+    let (store, now) = (&*app.database, Timestamp::now());
+    let describe =
+        |it: &Token| json!({ "name": it.name, "role": it.role, "created": it.created, "revoked": it.revoked });
+    match command {
+        TokenCommand::Create { name, role } => {
+            let secret = Token::create(store, &name, role, random()?, now)?;
+            out.either(&json!({ "name": name, "role": role, "token": secret }), &secret)
+        }
+        TokenCommand::Revoke { name } => {
+            out.either(&describe(&Token::revoke(store, &name, now)?), &format!("Revoked {name}."))
+        }
+        TokenCommand::List => {
+            let (tokens, day) = (store.all()?, |time: Timestamp| time.strftime("%F").to_string());
+            let row = |it: &Token| {
+                vec![it.name.clone(), it.role.name().into(), day(it.created), it.revoked.map(day).unwrap_or_default()]
+            };
+            out.show(&json!({ "tokens": tokens.iter().map(describe).collect::<Vec<_>>() }), |_, out| {
+                out.table(&["NAME", "ROLE", "CREATED", "REVOKED"], tokens.iter().map(row));
+            })
+        }
+    }
+}
+
+/// Joins, and ends with a round trip.
+pub(super) fn join(app: &App, url: &str, token: Option<String>, dry_run: bool, out: &mut Output) -> Result<Value> {
+    let url = syncing::base_url(url)?;
+    let token = match token.or(std::env::var("AGENTRULES_TOKEN").ok()).filter(|token| !token.is_empty()) {
+        Some(token) => token,
+        None if io::stdin().is_terminal() => rpassword::prompt_password("Token: ")?,
+        None => io::stdin().lines().next().transpose()?.unwrap_or_default(),
+    };
+    let token = token.trim_start_matches('\u{FEFF}').trim().to_owned();
+    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(Error::new(
+            "--remote needs a token from the team's admin; give it on stdin, or in AGENTRULES_TOKEN",
+        ));
+    }
+    if url.starts_with("http://")
+        && !["http://localhost", "http://127.", "http://[::1]"].iter().any(|it| url.starts_with(it))
+    {
+        out.styled(&[
+            (YELLOW, "warning"),
+            (PLAIN, ": without https, the token and the team's data travel in the clear"),
+        ]);
+    }
+    let me = app.join(Membership { url: url.clone(), token }, dry_run)?;
+    out.line(format!("{url} knows the token as {}, with the role {}.", me.name, me.role.name()));
+    let synced = if dry_run { None } else { app.sync()? };
+    synced.iter().for_each(|synced| out.line(in_words(synced)));
+    Ok(json!(synced))
+}
+
+pub(super) fn leave(app: &App, dry_run: bool, out: &mut Output) -> Result<Exit> {
+    let has_left = !dry_run && TeamFiles::of(&app.project).leave()?;
+    let text = if has_left { "Left the team: its token and rules are removed." } else { "Nothing was changed." };
+    out.either(&json!({ "left": has_left }), text)
+}
+
+pub(super) fn sync(app: &App, out: &mut Output) -> Result<Exit> {
+    let synced =
+        app.sync()?.ok_or_else(|| Error::new("you are in no team; join one with `agentrules install --remote URL`"))?;
+    out.either(&synced, &in_words(&synced))
+}
+
+fn in_words(Synced { url, rules, decisions, lifted, .. }: &Synced) -> String {
+    let lifted =
+        if lifted.is_empty() { String::new() } else { format!(" An admin lifted {}.", counted(lifted.len(), "halt")) };
+    format!(
+        "In step with {url}: {} from the team, {} sent.{lifted}",
+        counted(*rules, "rule"),
+        counted(*decisions, "decision")
+    )
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Audit {
+    #[arg(long, value_enum, ignore_case = true, default_value_t = AuditFormat::Jsonl)]
+    format: AuditFormat,
+    /// Only the decisions from this day on, in UTC
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    since: Option<jiff::civil::Date>,
+    /// Only the decisions in which a guard fired
+    #[arg(long)]
+    fired: bool,
+}
+
+/// The team's trail, where this is its server, and this machine's own log; oldest first.
+pub(super) fn audit(app: &App, arguments: &Audit, out: &mut Output) -> Result<Exit> {
+    let since = arguments.since.map(|day| format!("{day}T00:00:00Z").parse::<Timestamp>()).transpose()?;
+    let since = since.map_or(0, |time| time.as_millisecond().max(0).unsigned_abs());
+    let query = AuditQuery { fired: arguments.fired, since, limit: usize::MAX, ..AuditQuery::default() };
+    let mut decisions =
+        [app.database.page(&query)?, OwnLog { log: app.log(), repository: None }.page(&query)?].concat();
+    decisions.sort_by(|left, right| (left.record.time, &left.record.id).cmp(&(right.record.time, &right.record.id)));
+    decisions.dedup_by(|later, first| (later.record.time, &later.record.id) == (first.record.time, &first.record.id));
+    out.raw(arguments.format.write(&decisions)?);
+    Ok(Exit::Success)
+}

@@ -1,0 +1,37 @@
+//! The dashboard: one page with its style and script inside, which holds no data. It signs in, and then asks the API.
+
+use std::sync::LazyLock;
+
+use axum::http::header;
+use axum::response::{Html, IntoResponse};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use sha2::{Digest, Sha256};
+
+const STYLE: &str = include_str!("style.css");
+const SCRIPT: &str = include_str!("app.js");
+
+/// The page, and a policy under which only its own style and script work, and no text can become markup.
+static PAGE: LazyLock<(String, String)> = LazyLock::new(|| {
+    // A browser hashes the text after it has made its line endings plain.
+    let [style, script] = [STYLE, SCRIPT].map(|text| text.replace("\r\n", "\n"));
+    let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+    let policy = format!(
+        "default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; connect-src 'self'; \
+         img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    );
+    let page = include_str!("index.html").replacen("<style></style>", &format!("<style>{style}</style>"), 1).replacen(
+        "<script type=\"module\"></script>",
+        &format!("<script type=\"module\">{script}</script>"),
+        1,
+    );
+    (page, policy)
+});
+
+pub(super) async fn page() -> impl IntoResponse {
+    let (page, policy) = &*PAGE;
+    (
+        [(header::CONTENT_SECURITY_POLICY, policy.as_str()), (header::REFERRER_POLICY, "no-referrer")],
+        Html(page.as_str()),
+    )
+}

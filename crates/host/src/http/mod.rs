@@ -1,0 +1,123 @@
+//! The HTTP server: the same MCP server, a REST API over the same tools, and the dashboard. It keeps nothing between
+//! requests, so any replica answers any of them.
+
+mod dashboard;
+mod gate;
+mod listen;
+mod metrics;
+mod openapi;
+mod operations;
+mod otlp;
+mod rest;
+mod tokens;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use agentrules_domain::team::Tokens;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use axum::{Json, Router, middleware};
+use gate::Gate;
+use metrics::Metrics;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+use tokens::TokenSource;
+
+use crate::error::{Error, Result};
+use crate::mcp::Server;
+use crate::service::Service;
+
+/// What all requests share.
+struct Shared {
+    service: Arc<Service>,
+    gate: Gate,
+    metrics: Metrics,
+}
+
+/// Who may come in.
+pub(crate) enum Admission {
+    /// The holders of the tokens in the database, and if it is public, anyone who only reads rules.
+    Team {
+        is_public: bool,
+    },
+    Only(Tokens),
+}
+
+pub(crate) fn bind(address: &str) -> Result<TcpListener> {
+    // A port alone is on loopback.
+    let port = address.trim_start_matches(':').parse::<u16>().ok();
+    TcpListener::bind(port.map_or_else(|| address.to_owned(), |port| format!("127.0.0.1:{port}"))).map_err(|error| {
+        Error::new(format!("cannot listen on {address}: {error}; give a free address, such as 127.0.0.1:7878"))
+    })
+}
+
+/// Serves until a signal comes, and then until the requests in hand are answered.
+pub(crate) fn serve(service: Service, listener: TcpListener, admission: Admission) -> Result<()> {
+    let service = Arc::new(service);
+    let (tokens, is_public) = match admission {
+        Admission::Team { is_public } => (TokenSource::stored(Arc::clone(&service.app.database)), is_public),
+        Admission::Only(tokens) => (TokenSource::Fixed(Arc::new(tokens)), false),
+    };
+    let (gate, metrics) = (Gate::new(&service.app.settings.http, tokens, is_public), Metrics::new(service.is_remote()));
+    let shared = Arc::new(Shared { service, gate, metrics });
+    let (router, end_streams) = router(&shared);
+
+    let patience = Duration::from_secs(shared.service.app.settings.http.timeout_seconds);
+    let runtime = tokio::runtime::Builder::new_multi_thread().max_blocking_threads(64).enable_all().build()?;
+    let result = runtime.block_on(listen::until_signal(listener, router, patience, end_streams));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    shared.metrics.flush();
+    result
+}
+
+/// Also gives what ends the streams of notifications, which would keep a shutdown waiting.
+fn router(shared: &Arc<Shared>) -> (Router, impl FnOnce() + use<>) {
+    let server = Server::new(Arc::clone(&shared.service));
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(shared.service.app.settings.http.max_body_bytes)
+        // The gate checks it, for every route.
+        .disable_allowed_hosts();
+    let closing = server.closing();
+    let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
+
+    let routes = rest::routes();
+    let document = Arc::new(openapi::document(&routes));
+    let mut router = rest::router(routes)
+        .route("/", get(dashboard::page))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .route("/metrics", get(async |State(shared): State<Arc<Shared>>| shared.metrics.exposition(&shared.service)))
+        .route("/v1/openapi.json", get(async move || Json((*document).clone())))
+        .fallback(async || refusal(StatusCode::NOT_FOUND, "there is no such route; /v1/openapi.json lists them"));
+    if shared.service.is_remote() {
+        router = router.route("/mcp", any(async move |request: Request| mcp.handle(as_mcp(request)).await));
+    }
+    let router = router.layer(middleware::from_fn_with_state(Arc::clone(shared), gate::admit));
+    (router.with_state(Arc::clone(shared)), move || _ = closing.send_replace(true))
+}
+
+/// So that a bare `curl` works. A token is never a cookie, so no page can post here in its user's name.
+fn as_mcp(mut request: Request) -> Request {
+    let headers = request.headers_mut();
+    headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    request
+}
+
+async fn ready(State(shared): State<Arc<Shared>>) -> Response {
+    match shared.gate.tokens.current().await {
+        Some(_) => "ready\n".into_response(),
+        None => refusal(StatusCode::SERVICE_UNAVAILABLE, gate::NO_STORAGE),
+    }
+}
+
+fn refusal(status: StatusCode, message: &str) -> Response {
+    (status, Json(json!({ "error": message }))).into_response()
+}

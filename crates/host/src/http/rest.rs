@@ -1,0 +1,131 @@
+//! The REST API. Each route is a tool, whose arguments come from the path, and from the query or the body.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{Query, RawPathParams, State};
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodFilter, on};
+use axum::{Extension, Json, Router};
+use rmcp::model::JsonObject;
+use serde_json::Value;
+
+use super::{Shared, operations, refusal};
+use crate::error::{Error, Fault, Result};
+use crate::mcp::tools::{self, Tool};
+use crate::service::Visitor;
+
+const RULES: &str = "/v1/rules";
+const RULE: &str = "/v1/rules/{*id}";
+const TAGS: &str = "/v1/tags";
+const CATEGORIES: &str = "/v1/categories";
+
+const ROUTES: &[(Method, &str, &str)] = &[
+    (Method::GET, "/v1/me", "me"),
+    (Method::GET, "/v1/status", "status"),
+    (Method::GET, RULES, "query_rules"),
+    (Method::GET, RULE, "get_rule"),
+    (Method::GET, TAGS, "list_tags"),
+    (Method::GET, CATEGORIES, "list_categories"),
+    (Method::GET, "/v1/bundle", "get_bundle"),
+    (Method::POST, "/v1/evaluate", "evaluate"),
+    (Method::POST, "/v1/decisions", "report_decisions"),
+    (Method::GET, "/v1/decisions", "list_decisions"),
+    (Method::GET, "/v1/decisions/{id}", "explain"),
+    (Method::GET, "/v1/hits", "count_hits"),
+    (Method::GET, "/v1/halts", "list_halts"),
+    (Method::DELETE, "/v1/halts/{id}", "lift_halt"),
+    (Method::GET, "/v1/memories", "recall"),
+    (Method::POST, "/v1/memories", "remember"),
+    (Method::GET, "/v1/memories/{id}", "get_memory"),
+    (Method::PATCH, "/v1/memories/{id}", "update_memory"),
+    (Method::DELETE, "/v1/memories/{id}", "delete_memory"),
+    (Method::GET, "/v1/boot", "boot"),
+    (Method::GET, "/v1/boot/material", "get_material"),
+    (Method::GET, "/v1/scopes", "list_scopes"),
+    (Method::PUT, "/v1/scopes/{id}", "save_scope"),
+];
+
+pub(super) struct Route {
+    pub(super) method: Method,
+    pub(super) path: &'static str,
+    pub(super) tool: Tool,
+    /// The schema of each argument.
+    pub(super) properties: JsonObject,
+}
+
+pub(super) fn routes() -> Vec<Route> {
+    let tools: Vec<_> = tools::all().flat_map(|(_, tools)| tools).chain(operations::all()).collect();
+    let route = |(method, path, name): &(Method, &'static str, &str)| {
+        let tool = tools.iter().find(|tool| tool.name == *name)?.clone();
+        let properties = (tool.schemas)().0.get("properties")?.as_object()?.clone();
+        Some(Route { method: method.clone(), path, tool, properties })
+    };
+    ROUTES.iter().filter_map(route).collect()
+}
+
+/// Whether `--public` opens it.
+pub(super) fn is_public(path: &str) -> bool {
+    [RULES, RULE, TAGS, CATEGORIES].contains(&path)
+}
+
+pub(super) fn router(routes: Vec<Route>) -> Router<Arc<Shared>> {
+    let router = routes.into_iter().map(Arc::new).fold(Router::new(), |router, route| {
+        let (path, method) = (route.path, MethodFilter::try_from(route.method.clone()).unwrap_or(MethodFilter::GET));
+        let handler = async move |State(shared): State<Arc<Shared>>,
+                                  Extension(visitor): Extension<Visitor>,
+                                  path: RawPathParams,
+                                  Query(query): Query<Vec<(String, String)>>,
+                                  body: Bytes| {
+            let arguments = visitor.must_have(route.tool.needs).and_then(|()| route.arguments(&path, query, &body));
+            respond(async { route.tool.call(&shared.service, visitor, arguments?).await }.await)
+        };
+        router.route(path, on(method, handler))
+    });
+    router.layer(axum::extract::DefaultBodyLimit::disable())
+}
+
+fn respond(result: Result<Value>) -> Response {
+    let status = |error: &Error| match error.fault {
+        Fault::Mistake => StatusCode::BAD_REQUEST,
+        Fault::Missing => StatusCode::NOT_FOUND,
+        Fault::Forbidden => StatusCode::FORBIDDEN,
+        Fault::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+    };
+    result.map_or_else(|error| refusal(status(&error), &error.to_string()), |value| Json(value).into_response())
+}
+
+impl Route {
+    pub(super) fn takes_body(&self) -> bool {
+        !matches!(self.method, Method::GET | Method::DELETE)
+    }
+
+    fn arguments(&self, path: &RawPathParams, query: Vec<(String, String)>, body: &[u8]) -> Result<JsonObject> {
+        let mut arguments = JsonObject::new();
+        if self.takes_body() {
+            arguments = serde_json::from_slice(body).map_err(|error| {
+                Error::new(format!(
+                    "the body must be a JSON object; see line {}, column {}",
+                    error.line(),
+                    error.column()
+                ))
+            })?;
+        }
+        for (key, text) in query {
+            // A query has only text, and a key that comes again makes a list.
+            let kind = self.properties.get(&key).and_then(|schema| schema.get("type")).and_then(Value::as_str);
+            let value = matches!(kind, Some("integer" | "boolean"))
+                .then(|| text.parse().ok())
+                .flatten()
+                .unwrap_or(Value::String(text));
+            match arguments.get_mut(&key) {
+                Some(Value::Array(values)) => values.push(value),
+                Some(first) => *first = Value::Array(vec![first.take(), value]),
+                None => _ = arguments.insert(key, value),
+            }
+        }
+        arguments.extend(path.iter().map(|(key, value)| (key.to_owned(), value.into())));
+        Ok(arguments)
+    }
+}

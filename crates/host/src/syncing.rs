@@ -1,0 +1,110 @@
+//! A member's exchange with the team server: its rules come in, and decisions go out. A hook never runs it.
+
+use std::time::Duration;
+
+use agentrules_domain::guard::Record;
+use agentrules_domain::team::Role;
+use agentrules_infra::team::{Connection, Membership, Progress, TeamFiles};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::wire::{Accepted, BundleAnswer, Me};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+const BATCH: usize = 200;
+/// Well below the server's default limit on a body.
+const BATCH_BYTES: usize = 512 << 10;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Synced {
+    pub(crate) url: String,
+    pub(crate) name: String,
+    pub(crate) role: &'static str,
+    pub(crate) rules: usize,
+    /// How many decisions the server did not have yet.
+    pub(crate) decisions: usize,
+    pub(crate) lifted: Vec<String>,
+}
+
+fn connect(membership: Membership) -> Connection {
+    Connection::new(membership, &json!({ "client": "sync" }), PATIENCE)
+}
+
+/// The server's address without a path of ours, if it is one that a token can be sent to.
+pub(crate) fn base_url(written: &str) -> Result<String> {
+    let url = written.trim().trim_end_matches('/').trim_end_matches("/mcp").trim_end_matches("/v1");
+    let is_web = |uri: &axum::http::Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
+    match url.parse().ok().filter(is_web) {
+        Some(_) if !url.contains(['@', '#']) => Ok(url.into()),
+        _ => Err(Error::new(
+            "--remote takes the server's address, such as https://rules.example.com, without a password or token",
+        )),
+    }
+}
+
+impl App {
+    /// Stores the token only once the server has accepted it. Decisions from before now stay on this machine.
+    pub(crate) fn join(&self, membership: Membership, dry_run: bool) -> Result<Me> {
+        let (files, me) =
+            (TeamFiles::of(&self.project), connect(membership.clone()).call("GET", "/v1/me", &json!({}))?);
+        if dry_run {
+            return Ok(me);
+        }
+        if files.membership().ok().flatten().is_none_or(|earlier| earlier.url != membership.url) {
+            files.leave()?;
+            files.save_progress(&Progress { sent: self.log().ends(), ..Progress::default() })?;
+        }
+        files.join(&membership)?;
+        Ok(me)
+    }
+
+    /// `None` for someone who is in no team.
+    pub(crate) fn sync(&self) -> Result<Option<Synced>> {
+        let files = TeamFiles::of(&self.project);
+        let Some(membership) = files.membership()? else { return Ok(None) };
+        let mut progress = files.progress();
+        let result = self.exchange(membership, &files, &mut progress);
+        progress.fault = result.as_ref().err().map(ToString::to_string);
+        progress.synced =
+            result.is_ok().then(|| jiff::Timestamp::now().as_millisecond().unsigned_abs()).or(progress.synced);
+        files.save_progress(&progress)?;
+        result.map(Some)
+    }
+
+    /// A batch counts as sent only when the server has said so, and the server drops what it has: so, exactly once.
+    fn exchange(&self, membership: Membership, files: &TeamFiles, progress: &mut Progress) -> Result<Synced> {
+        let (url, server) = (membership.url.clone(), connect(membership));
+        let (me, known): (Me, _) = (server.call("GET", "/v1/me", &json!({}))?, files.bundle());
+        let digest = known.as_ref().map(|bundle| &bundle.digest);
+        let BundleAnswer { bundle } = server.call("GET", "/v1/bundle", &json!({ "known": digest }))?;
+        bundle.as_ref().map(|bundle| files.save_bundle(bundle)).transpose()?;
+        let rules = bundle.or(known).map_or(0, |bundle| bundle.rules.len());
+
+        let mut synced = Synced { url, name: me.name, role: me.role.name(), rules, decisions: 0, lifted: Vec::new() };
+        let guardian = self.guarding().guardian;
+        let mut limit = BATCH;
+        if me.role < Role::Agent {
+            return Ok(synced);
+        }
+        loop {
+            let mut sent = progress.sent.clone();
+            let decisions: Vec<_> = self.log().after(&mut sent, limit).into_iter().map(Record::for_team).collect();
+            let halted: Vec<_> = guardian.halts.list().into_iter().map(|halt| halt.id).collect();
+            let report = json!({ "decisions": decisions, "halted": halted });
+            if limit > 1 && report.to_string().len() > BATCH_BYTES {
+                limit /= 2;
+                continue;
+            }
+            let Accepted { added, lifted, .. } = server.call("POST", "/v1/decisions", &report)?;
+            lifted.iter().try_for_each(|id| guardian.resume(Some(id)).map(drop))?;
+            (progress.sent, synced.decisions) = (sent, synced.decisions + added);
+            synced.lifted.extend(lifted);
+            if decisions.len() < limit {
+                break;
+            }
+        }
+        Ok(synced)
+    }
+}

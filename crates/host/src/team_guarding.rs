@@ -1,0 +1,101 @@
+//! Wiring for guards on a team server. A caller's machine is out of reach, so every fact is unknown, and the server's
+//! own stands in for none of them.
+
+use std::sync::Arc;
+
+use agentrules_domain::guard::{Caller, DecisionLog, Guardian, Halt, Layout, NoFacts, Record, Shelf, StoreError};
+use agentrules_domain::rules::Library;
+use agentrules_domain::team::{Audit, Reported};
+use agentrules_infra::database::{Database, SharedShelf};
+use agentrules_infra::store::FileLog;
+
+use crate::app::App;
+use crate::error::{Error, Result};
+use crate::service::Visitor;
+use crate::wire::Call;
+
+const ROOT: &str = "/project";
+
+/// The audit trail, as one member's decision log.
+struct MembersLog {
+    database: Arc<Database>,
+    member: String,
+    clock: FileLog,
+}
+
+impl DecisionLog for MembersLog {
+    fn stamp(&self) -> (u64, String) {
+        self.clock.stamp()
+    }
+
+    fn append(&self, record: &Record) -> std::result::Result<(), StoreError> {
+        let reported = Reported { member: self.member.clone(), record: record.clone().for_team() };
+        Audit::add(&*self.database, vec![reported]).map(drop).inspect_err(|error| tracing::error!("{error}"))
+    }
+
+    fn newest_first(&self) -> Box<dyn Iterator<Item = Record> + Send + '_> {
+        Box::new(std::iter::empty())
+    }
+}
+
+/// A caller's working folder is taken for its project's root.
+pub(crate) fn layout(cwd: Option<&str>) -> Layout {
+    let mut layout =
+        Layout { root: ROOT.into(), home: "/home/user".into(), temp: "/tmp".into(), own_home: String::new() };
+    if let Some(root) = cwd.filter(|cwd| cwd.starts_with('/')).map(|cwd| layout.resolve(ROOT, cwd)) {
+        let depth = if root.starts_with("/home/") || root.starts_with("/Users/") {
+            3
+        } else {
+            2 * usize::from(root.starts_with("/root/"))
+        };
+        let home = root.split('/').take(depth).collect::<Vec<_>>().join("/");
+        layout = Layout { home: if home.is_empty() { layout.home } else { home }, root, ..layout };
+    }
+    Layout { own_home: format!("{}/.agentrules", layout.home), ..layout }
+}
+
+impl App {
+    pub(crate) fn shared_shelf(&self, name: &'static str) -> SharedShelf {
+        SharedShelf { database: Arc::clone(&self.database), name }
+    }
+
+    pub(crate) fn guardian_for(&self, visitor: &Visitor, layout: Layout) -> Guardian {
+        Guardian {
+            engine: crate::guarding::engine(),
+            policy: self.policy(),
+            repository: visitor.context.project.as_ref().map(|project| project.name.clone()).unwrap_or_default(),
+            layout,
+            settings_files: Vec::new(),
+            log: Box::new(MembersLog {
+                database: Arc::clone(&self.database),
+                member: visitor.member.clone(),
+                clock: self.log(),
+            }),
+            approvals: Box::new(self.shared_shelf("approvals")),
+            halts: Box::new(self.shared_shelf("halts")),
+        }
+    }
+
+    /// A caller that names no conversation has one for its token.
+    pub(crate) fn decide_for(&self, visitor: &Visitor, library: &Library, call: Call) -> Record {
+        let written = call.context.get("cwd").and_then(|cwd| cwd.as_str());
+        let guardian = self.guardian_for(visitor, layout(written));
+        let cwd = guardian.layout.resolve(&guardian.layout.root, written.unwrap_or("."));
+        let conversation = Some(format!("{}/{}", visitor.member, call.conversation().unwrap_or_default()));
+        let client = agentrules_domain::secrets::excerpt(&visitor.context.client, 100);
+        let caller = Caller { client, conversation, can_ask: true, unattended: false, is_hook: false };
+        let action = guardian.engine.action(&call.tool, call.input, call.context, cwd);
+        let analysis = guardian.engine.analyse(&action, &guardian.layout, &NoFacts);
+        guardian.evaluate(library, &action, &analysis, &caller, &NoFacts)
+    }
+
+    /// A member's own halt is lifted at its next sync.
+    pub(crate) fn lift(&self, id: &str) -> Result<Halt> {
+        let halts = self.shared_shelf("halts");
+        let halt = Shelf::<Halt>::list(&halts).into_iter().find(|halt| halt.id == id);
+        let halt = halt.ok_or_else(|| Error::missing("no halt has this id; list the halts"))?;
+        self.shared_shelf("lifted").put(id, &halt)?;
+        Shelf::<Halt>::remove(&halts, &halt.conversation)?;
+        Ok(halt)
+    }
+}

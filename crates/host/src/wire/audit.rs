@@ -1,0 +1,142 @@
+//! The audit trail in the forms that other systems take.
+
+use agentrules_domain::guard::Outcome;
+use agentrules_domain::team::Reported;
+use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
+use opentelemetry_proto::tonic::common::v1::{AnyValue, InstrumentationScope, KeyValue, any_value};
+use opentelemetry_proto::tonic::logs::v1::{LogRecord, ResourceLogs, ScopeLogs, SeverityNumber};
+use opentelemetry_proto::tonic::resource::v1::Resource;
+use serde_json::{Value, json};
+
+use super::{Audited, timestamp};
+use crate::error::Result;
+
+const NAME: &str = "agentrules";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const COLUMNS: [&str; 10] =
+    ["time", "id", "member", "project", "client", "tool", "decision", "rules", "message", "action"];
+
+#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum AuditFormat {
+    /// JSON Lines, each decision with its trail
+    #[value(alias = "json")]
+    Jsonl,
+    Csv,
+    /// OCSF 1.3 API Activity events, one to a line
+    Ocsf,
+    /// OTLP/JSON log requests, one to a line
+    Otlp,
+}
+
+impl AuditFormat {
+    pub(crate) fn write(self, decisions: &[Reported]) -> Result<String> {
+        let lines = |values: Vec<Value>| values.iter().map(|value| format!("{value}\n")).collect();
+        Ok(match self {
+            Self::Jsonl => lines(decisions.iter().map(|it| json!(Audited::from(it))).collect()),
+            Self::Csv => csv(decisions)?,
+            Self::Ocsf => lines(decisions.iter().map(ocsf).collect()),
+            Self::Otlp => lines(decisions.chunks(1000).map(|some| json!(otlp(some))).collect()),
+        })
+    }
+}
+
+fn cells(Reported { member, record }: &Reported) -> [String; 10] {
+    let (time, message) =
+        (timestamp(record.time).to_string(), record.decision.matches.first().map_or("", |it| &it.message));
+    let rules: Vec<_> = record.decision.matches.iter().map(|it| it.rule.as_str()).collect();
+    let (outcome, rules) = (record.outcome.name(), rules.join(" "));
+    [
+        &time,
+        &record.id,
+        member,
+        &record.repository,
+        &record.client,
+        &record.tool,
+        outcome,
+        &rules,
+        message,
+        &record.summary,
+    ]
+    .map(str::to_owned)
+}
+
+/// A cell that a spreadsheet would run starts with an apostrophe, and one that a terminal would obey is blanked.
+fn csv(decisions: &[Reported]) -> Result<String> {
+    let inert = |cell: String| {
+        let mark = if cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']) {
+            "'"
+        } else {
+            ""
+        };
+        format!("{mark}{}", cell.replace(agentrules_domain::text::is_hidden, " "))
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(COLUMNS)?;
+    decisions.iter().try_for_each(|decision| writer.write_record(cells(decision).map(inert)))?;
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// A tool call is an API's activity, and a guard is a security control on it.
+fn ocsf(reported: &Reported) -> Value {
+    let [_, id, member, project, client, tool, outcome, _, message, action] = cells(reported);
+    let record = &reported.record;
+    let (severity, disposition) = match record.outcome {
+        Outcome::Pass => (1, 1),
+        Outcome::Warn => (2, 19),
+        Outcome::Ask => (3, 23),
+        Outcome::Deny => (4, 2),
+        Outcome::Halt => (5, 2),
+    };
+    let mut actor = json!({ "app_name": client });
+    let mut add = |key: &str, value: Option<Value>| {
+        actor.as_object_mut().zip(value).map(|(actor, value)| actor.insert(key.into(), value))
+    };
+    add("user", (!member.is_empty()).then(|| json!({ "name": member })));
+    add("session", record.conversation.as_ref().map(|uid| json!({ "uid": uid })));
+    let rules: Vec<_> = record.decision.matches.iter().map(|it| &it.rule).collect();
+    json!({
+        "category_uid": 6, "category_name": "Application Activity",
+        "class_uid": 6003, "class_name": "API Activity",
+        "activity_id": 99, "activity_name": "Tool call",
+        "type_uid": 600_399,
+        "time": record.time,
+        "severity_id": severity,
+        "action_id": if record.outcome.stops() { 2 } else { 1 },
+        "disposition_id": disposition,
+        "message": if message.is_empty() { &action } else { &message },
+        "metadata": {
+            "version": "1.3.0",
+            "uid": id,
+            "profiles": ["security_control"],
+            "product": { "name": NAME, "vendor_name": NAME, "version": VERSION },
+        },
+        "actor": actor,
+        "api": { "operation": tool, "request": { "uid": id, "data": action } },
+        "src_endpoint": { "name": if member.is_empty() { "localhost" } else { &member } },
+        "unmapped": { "decision": outcome, "rules": rules, "project": project },
+    })
+}
+
+fn otlp(decisions: &[Reported]) -> ExportLogsServiceRequest {
+    let text = |text: &str| Some(AnyValue { value: Some(any_value::Value::StringValue(text.into())) });
+    let attribute = |key: String, value: &str| KeyValue { key, value: text(value), ..KeyValue::default() };
+    let log = |reported: &Reported| {
+        let severity =
+            if reported.record.outcome == Outcome::Pass { SeverityNumber::Info } else { SeverityNumber::Warn };
+        let named = COLUMNS.into_iter().zip(cells(reported)).filter(|(name, _)| !["time", "action"].contains(name));
+        LogRecord {
+            time_unix_nano: reported.record.time.saturating_mul(1_000_000),
+            event_name: "agentrules.decision".into(),
+            severity_number: severity.into(),
+            body: text(&reported.record.summary),
+            attributes: named.map(|(name, value)| attribute(format!("{NAME}.{name}"), &value)).collect(),
+            ..LogRecord::default()
+        }
+    };
+    let scope =
+        Some(InstrumentationScope { name: NAME.into(), version: VERSION.into(), ..InstrumentationScope::default() });
+    let resource = Some(Resource { attributes: vec![attribute("service.name".into(), NAME)], ..Resource::default() });
+    let scope_logs =
+        vec![ScopeLogs { scope, log_records: decisions.iter().map(log).collect(), ..ScopeLogs::default() }];
+    ExportLogsServiceRequest { resource_logs: vec![ResourceLogs { resource, scope_logs, ..ResourceLogs::default() }] }
+}

@@ -1,0 +1,127 @@
+//! A team's tokens, audit trail and halts, in SQL that every engine runs.
+
+use std::sync::Arc;
+
+use agentrules_domain::guard::Shelf;
+use agentrules_domain::team::{Audit, AuditQuery, Hits, Reported, Token, TokenStore, Trail};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Cell, Database, Mode, Result, Row};
+
+impl Database {
+    fn run(&self, mode: Mode, sql: &str, parameters: &[Cell]) -> Result<Vec<Row>> {
+        self.transact(mode, |transaction| transaction.run(sql, parameters))
+    }
+
+    fn entries<T: DeserializeOwned>(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<T>> {
+        self.run(Mode::Read, sql, parameters)?.iter().map(|row| row.json(0)).collect()
+    }
+}
+
+fn number(count: u64) -> Cell {
+    Cell::Number(count.try_into().unwrap_or(i64::MAX))
+}
+
+impl TokenStore for Database {
+    fn all(&self) -> Result<Vec<Token>> {
+        self.entries("SELECT entry FROM tokens ORDER BY name", &[])
+    }
+
+    fn add(&self, token: &Token) -> Result<bool> {
+        let sql = "INSERT INTO tokens VALUES ($1, 0, $2)
+                   ON CONFLICT (name) DO UPDATE SET revoked = 0, entry = $2 WHERE tokens.revoked = 1 RETURNING name";
+        Ok(!self.run(Mode::Write, sql, &[token.name.as_str().into(), Cell::json(token)])?.is_empty())
+    }
+
+    fn replace(&self, token: &Token) -> Result<()> {
+        let parameters = [token.name.as_str().into(), number(token.revoked.is_some().into()), Cell::json(token)];
+        self.run(Mode::Write, "UPDATE tokens SET revoked = $2, entry = $3 WHERE name = $1", &parameters).map(drop)
+    }
+}
+
+impl Audit for Database {
+    fn add(&self, decisions: Vec<Reported>) -> Result<Vec<Reported>> {
+        self.transact(Mode::Write, |transaction| {
+            let mut added = Vec::new();
+            for reported in decisions {
+                let (record, member) = (&reported.record, reported.member.as_str().into());
+                let fired = number((!record.decision.matches.is_empty()).into());
+                let row = [number(record.time), record.id.as_str().into(), member, fired, Cell::json(&reported)];
+                let sql = "INSERT INTO decisions VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id";
+                if transaction.run(sql, &row)?.is_empty() {
+                    continue;
+                }
+                for rule in record.hits() {
+                    let sql = "INSERT INTO hits VALUES ($1, $2, 1) ON CONFLICT (rule, day) DO UPDATE SET count = hits.count + 1";
+                    transaction.run(sql, &[agentrules_domain::text::clip(rule, 500).as_ref().into(), number(record.day())])?;
+                }
+                added.push(reported);
+            }
+            Ok(added)
+        })
+    }
+}
+
+impl Trail for Database {
+    fn page(&self, query: &AuditQuery) -> Result<Vec<Reported>> {
+        let (time, id) = query.before.as_ref().map_or((u64::MAX, ""), |(time, id)| (*time, id));
+        let mut parameters = vec![Cell::limit(query.limit), number(time), id.into(), number(query.since)];
+        let mut condition =
+            format!("(time, id) < ($2, $3) AND time >= $4{}", if query.fired { " AND fired = 1" } else { "" });
+        for (column, value) in [("id", &query.id), ("member", &query.member)] {
+            if let Some(value) = value {
+                parameters.push(value.as_str().into());
+                condition += &format!(" AND {column} = ${}", parameters.len());
+            }
+        }
+        self.entries(
+            &format!("SELECT entry FROM decisions WHERE {condition} ORDER BY time DESC, id DESC LIMIT $1"),
+            &parameters,
+        )
+    }
+
+    fn hits(&self) -> Result<Hits> {
+        let mut hits = Hits::new();
+        for row in self.run(Mode::Read, "SELECT rule, day, count FROM hits", &[])? {
+            hits.entry(row.text(0).into())
+                .or_default()
+                .insert(row.number(1).unsigned_abs(), row.number(2).unsigned_abs() as usize);
+        }
+        Ok(hits)
+    }
+}
+
+/// A shelf that all replicas share.
+pub struct SharedShelf {
+    pub database: Arc<Database>,
+    pub name: &'static str,
+}
+
+impl SharedShelf {
+    fn key(&self, key: &str) -> [Cell; 2] {
+        [self.name.into(), Cell::Text(agentrules_domain::text::digest(&[key]))]
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Shelf<T> for SharedShelf {
+    fn get(&self, key: &str) -> Option<T> {
+        self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 AND key = $2", &self.key(key)).ok()?.pop()
+    }
+
+    fn put(&self, key: &str, value: &T) -> Result<()> {
+        let sql = "INSERT INTO shelves VALUES ($1, $2, $3) ON CONFLICT (shelf, key) DO UPDATE SET entry = $3";
+        self.database.run(Mode::Write, sql, &[self.key(key).as_slice(), &[Cell::json(value)]].concat()).map(drop)
+    }
+
+    fn remove(&self, key: &str) -> Result<bool> {
+        let sql = "DELETE FROM shelves WHERE shelf = $1 AND key = $2 RETURNING key";
+        Ok(!self.database.run(Mode::Write, sql, &self.key(key))?.is_empty())
+    }
+
+    fn list(&self) -> Vec<T> {
+        self.database
+            .entries("SELECT entry FROM shelves WHERE shelf = $1 ORDER BY key", &[self.name.into()])
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,44 @@
+//! The team's rules, from the bundle that the last sync left.
+
+use std::sync::Arc;
+
+use agentrules_domain::diagnostic::{Code, Diagnostic, Report, Severity};
+use agentrules_domain::document::{Document, Value};
+use agentrules_domain::rules::{Origin, RuleId, Source};
+use agentrules_domain::team::{Bundle, BundledRule};
+
+use super::places::OURS;
+use super::{Parsed, Reader, rule};
+use crate::{presets, store};
+
+impl Reader {
+    /// `own_presets` are loaded anyway.
+    pub(crate) fn parse_bundle(&self, path: &str, bytes: &[u8], own_presets: &[String]) -> Parsed {
+        let mut bundle: Bundle = match store::decode_strictly(bytes) {
+            Ok(bundle) => bundle,
+            Err(fault) => {
+                let mut report = Report::new(path);
+                report.error(
+                    Code::InvalidValue,
+                    1,
+                    format!("the team's rules cannot be read: {fault}; run `agentrules sync`"),
+                );
+                return Parsed { diagnostics: report.finish(), ..Parsed::default() };
+            }
+        };
+        bundle.presets.retain(|name| !own_presets.contains(name));
+        let rules = presets::load(&bundle.presets, self).into_iter().flat_map(|preset| preset.rules).collect();
+        let mut parsed = Parsed { rules, ..Parsed::default() };
+        for BundledRule { id, uri, folder, frontmatter, body } in bundle.rules {
+            let entries = Value::from_json(&frontmatter.into()).entries().unwrap_or_default().to_vec();
+            let (mut report, document) = (Report::new(&uri), Document { entries, body, body_line: 1 });
+            let origin = Origin { id: RuleId::new(&id), path: uri.clone(), uri, source: Source::Team, folder };
+            parsed.rules.push(Arc::new(rule::read(document, origin, &OURS, &*self.code, &mut report)));
+            // A member cannot mend these files, and is told only of what is not in force. As a warning, since an error
+            // would make a running server keep the whole of the last bundle.
+            let errors = report.finish().into_iter().filter(|it| it.severity == Severity::Error);
+            parsed.diagnostics.extend(errors.map(|it| Diagnostic { severity: Severity::Warning, ..it }));
+        }
+        parsed
+    }
+}
