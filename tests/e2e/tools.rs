@@ -21,6 +21,16 @@ fn the_tool_snapshots_are_current() {
 }
 
 #[test]
+fn the_tools_take_at_most_12_kb_of_context_and_each_says_when_to_use_it() {
+    let tools = Sandbox::new().serve().request("tools/list", json!({}))["tools"].take();
+    let cost = |tool: &serde_json::Value| {
+        ["name", "description", "inputSchema"].map(|key| key.len() + tool[key].to_string().len())
+    };
+    assert!(items(&tools).iter().flat_map(cost).sum::<usize>() <= 12_000);
+    assert!(column(&tools, "description").iter().all(|it| it.contains("Use it ") || it.contains("Call it ")));
+}
+
+#[test]
 fn the_rules_toolset_has_schemas_and_annotations() {
     let mut sandbox = Sandbox::new();
     sandbox.env("AGENTRULES_SERVER_TOOLSETS", "rules");

@@ -15,7 +15,7 @@ fn credentials_fire_and_their_lookalikes_do_not() {
         fake("glpat-", 20),
         ["AK", "IA", "Q7ZR2KXV5MB4TLW3"].concat(),
         fake("AIza", 35),
-        fake("xoxb-2847561930-5819204736251-", 24),
+        fake(&["xoxb", "2847561930", "5819204736251", ""].join("-"), 24),
         fake("sk_live_", 24),
         fake("npm_", 36),
         format!("-----BEGIN {0} KEY-----\n{1}\n-----END {0} KEY-----", "PRIVATE", fake("MIIE", 60)),

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use regex_automata::hybrid::dfa::DFA;
 use regex_automata::{Input, meta, util::syntax};
+use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +21,8 @@ pub struct Regex {
     source: String,
     /// What counted repetitions add to its size.
     repeated: usize,
+    /// In ASCII text, every match starts with one of these. Looking for them costs a hundredth of compiling.
+    openings: Option<Vec<String>>,
     /// Without and with Unicode. On ASCII text they agree, and the first compiles fifteen times as fast.
     #[serde(skip)]
     compiled: [OnceLock<Option<meta::Regex>>; 2],
@@ -37,16 +40,22 @@ impl Regex {
             return Err(format!("the regular expression is longer than {MAX_LENGTH} bytes; split it into a list"));
         }
         let parse = |unicode: bool| syntax::parse_with(source, &config(unicode)).map_err(|error| error.to_string());
-        let weight = weight(&parse(false).or_else(|_| parse(true)).map_err(|cause| {
+        let hir = parse(false).or_else(|_| parse(true)).map_err(|cause| {
             format!(
                 "/{source}/ is not a valid regular expression: {}",
                 cause.rsplit("error: ").next().unwrap_or_default()
             )
-        })?);
+        })?;
+        let weight = weight(&hir);
         if weight > MAX_WEIGHT {
             return Err(format!("/{source}/ repeats too much; use + or * in place of large counts"));
         }
-        Ok(Self { source: source.into(), repeated: weight.saturating_sub(source.len()), compiled: Default::default() })
+        Ok(Self {
+            source: source.into(),
+            openings: openings(&hir),
+            repeated: weight.saturating_sub(source.len()),
+            compiled: Default::default(),
+        })
     }
 
     pub(super) fn source(&self) -> &str {
@@ -55,6 +64,15 @@ impl Regex {
 
     /// An offset inside the first match that starts at `from` or later.
     pub(super) fn find(&self, text: &str, from: usize) -> Result<Option<usize>, OverLimit> {
+        let [ascii, unicode] = &self.compiled;
+        let lacks = |opening: &String| !text.contains(opening.as_str());
+        if ascii.get().is_none()
+            && from == 0
+            && text.is_ascii()
+            && self.openings.as_ref().is_some_and(|all| all.iter().all(lacks))
+        {
+            return Ok(None);
+        }
         let too_costly =
             || OverLimit::new(format!("the regular expression /{}/ costs too much on this text", self.source));
         if self.repeated.saturating_mul(text.len()) > MAX_WORK {
@@ -71,7 +89,6 @@ impl Regex {
                 .map_err(|_| too_costly())?;
             return Ok(end.map(|end| end.offset().saturating_sub(1).max(from)));
         }
-        let [ascii, unicode] = &self.compiled;
         let build = |unicode: bool| meta::Regex::builder().syntax(config(unicode)).build(&self.source).ok();
         let quick = text.is_ascii().then(|| ascii.get_or_init(|| build(false)).as_ref()).flatten();
         let regex = quick.or_else(|| unicode.get_or_init(|| build(true)).as_ref()).ok_or_else(too_costly)?;
@@ -83,10 +100,32 @@ fn config(unicode: bool) -> syntax::Config {
     syntax::Config::new().multi_line(true).crlf(true).unicode(unicode).utf8(unicode)
 }
 
+fn openings(hir: &Hir) -> Option<Vec<String>> {
+    let prefixes = Extractor::new().limit_total(16).limit_literal_len(24).extract(hir);
+    prefixes.literals()?.iter().map(|literal| String::from_utf8(literal.as_bytes().into()).ok()).collect()
+}
+
 fn weight(hir: &Hir) -> usize {
     match hir.kind() {
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Repetition(it) => weight(&it.sub).saturating_mul(it.max.unwrap_or(it.min).max(1) as usize),
         kind => kind.subs().iter().map(weight).fold(0, usize::saturating_add).max(1),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded())]
+
+        #[test]
+        fn the_shortcut_agrees_with_the_engine(source in r"(\(\?i\))?\^?([abk]|\[a-c\]|\\b|\.|\(a\|bc\)|é|\|a)([?*+]?[abk ]){0,4}", text in "[abcABK \n]{0,8}") {
+            let engine = meta::Regex::builder().syntax(config(true)).build(&source).unwrap();
+            prop_assert_eq!(Regex::parse(&source).unwrap().find(&text, 0).unwrap().is_some(), engine.is_match(&text));
+        }
     }
 }

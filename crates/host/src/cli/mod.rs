@@ -7,6 +7,7 @@ mod decisions;
 mod export;
 mod init;
 mod install;
+mod manual;
 mod memory;
 mod memory_files;
 mod output;
@@ -131,6 +132,10 @@ enum Command {
         /// Only the halt of this decision
         id: Option<String>,
     },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
 }
 
 /// How a command that did its work ends.
@@ -194,6 +199,8 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
     let location = &arguments.location;
     // A broken config must not keep anyone from uninstalling.
     let app = match arguments.command {
+        Some(Command::Completions { shell }) => return manual::completions(shell, out),
+        Some(Command::Man) => return manual::man(out),
         Some(Command::Uninstall { .. }) => App::with_what_loads(location.project(&std::env::current_dir()?)?, None)?,
         _ => App::open(location)?,
     };
@@ -225,8 +232,8 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Sync => team::sync(&app, out),
         Command::Audit(arguments) => team::audit(&app, &arguments, out),
         Command::Export { check } => export::run(&app, check, out),
-        // Answered before the settings are read, since a broken one must not stop it.
-        Command::Hook { .. } => Ok(Exit::Success),
+        // Answered before the settings are read, since a broken one must not stop them.
+        Command::Hook { .. } | Command::Completions { .. } | Command::Man => Ok(Exit::Success),
         Command::Resume { id } => consent::resume(&app, id.as_deref(), out),
     }
 }

@@ -1,0 +1,105 @@
+//! What each release stored still opens, with nothing lost. The fixtures are what its binary wrote.
+
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use agentrules_domain::guard::{Approval, Deed, Halt, Record, Shelf};
+use agentrules_domain::hook::{Baseline, Conversation, Conversations, Delivery};
+use agentrules_domain::memory::{Entry, Notebook, Question};
+use agentrules_domain::rules::Trust;
+use agentrules_domain::team::{AuditQuery, Bundle, TokenStore, Trail};
+use agentrules_infra::database::Database;
+use agentrules_infra::store::{self, FileConversations, FileShelf};
+use agentrules_infra::team::{Membership, Progress};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+fn versions() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/formats");
+    let versions: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!versions.is_empty());
+    versions
+}
+
+/// Whether all that was stored is still there. More may have been added.
+fn holds(now: &Value, stored: &Value) -> bool {
+    match (now, stored) {
+        (_, Value::Object(fields)) => fields.iter().all(|(key, value)| key == "version" || holds(&now[key], value)),
+        (Value::Array(now), Value::Array(items)) => {
+            now.len() == items.len() && now.iter().zip(items).all(|(a, b)| holds(a, b))
+        }
+        _ => now == stored,
+    }
+}
+
+fn reopened<T: Serialize + DeserializeOwned>(line: &str) -> Value {
+    serde_json::to_value(store::decode_strictly::<T>(line.as_bytes()).unwrap()).unwrap()
+}
+
+#[test]
+fn every_file_opens_whole() {
+    for version in versions() {
+        for file in
+            walkdir::WalkDir::new(&version).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file())
+        {
+            let name = file.path().strip_prefix(&version).unwrap().to_string_lossy().replace('\\', "/");
+            let text = String::from_utf8_lossy(&fs::read(file.path()).unwrap()).into_owned();
+            let open = match name.split_once('/').unwrap_or(("", &name)) {
+                ("log", _) => reopened::<Record>,
+                ("deliveries", _) => reopened::<Delivery>,
+                ("trust", _) => reopened::<Trust>,
+                ("approvals", _) => reopened::<Approval>,
+                ("halts", _) => reopened::<Halt>,
+                ("conversations", file) if file.ends_with(".jsonl") => reopened::<Deed>,
+                ("conversations", _) if text.contains("\"position\"") => reopened::<Baseline>,
+                ("conversations", _) => reopened::<Conversation>,
+                ("team", "membership.json") => reopened::<Membership>,
+                ("team", "progress.json") => reopened::<Progress>,
+                ("team", "rules.json") => reopened::<Bundle>,
+                ("", "export.jsonl") => reopened::<Entry>,
+                // `install` opens the first in a test of its own.
+                ("installs", _) | ("", "agentrules.db") => continue,
+                _ => panic!("nothing opens {name}"),
+            };
+            text.lines()
+                .for_each(|line| assert!(holds(&open(line), &serde_json::from_str(line).unwrap()), "{name}: {line}"));
+        }
+    }
+}
+
+#[test]
+fn a_file_is_found_under_its_key() {
+    for version in versions() {
+        assert!(FileConversations::new(version.join("conversations")).get("first").is_some());
+        assert!(Shelf::<Halt>::get(&FileShelf { folder: version.join("halts") }, "second").is_some());
+    }
+}
+
+#[test]
+fn the_database_opens_whole_and_is_searched() {
+    for version in versions() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::copy(version.join("agentrules.db"), folder.path().join("agentrules.db")).unwrap();
+        let (database, now) = (Database::sqlite(folder.path().join("agentrules.db")), jiff::Timestamp::UNIX_EPOCH);
+        let (client, today) = ("test".into(), jiff::civil::Date::ZERO);
+        let notebook = Notebook { store: &database, project: None, branch: None, client, member: None, now, today };
+
+        let exported = fs::read_to_string(version.join("export.jsonl")).unwrap();
+        let exported: Vec<Entry> =
+            exported.lines().map(|line| store::decode_strictly(line.as_bytes()).unwrap()).collect();
+        assert_eq!(notebook.export().unwrap(), exported);
+        for words in ["storing", "C++", "user_id", "队列", "databases"] {
+            let question = Question { words: Some(words.into()), limit: 10, ..Question::default() };
+            assert_eq!(notebook.recall(&question).unwrap().len(), 1, "{words}");
+        }
+        assert_eq!(
+            database.all().unwrap().iter().map(|token| token.revoked.is_some()).collect::<Vec<_>>(),
+            [false, true]
+        );
+        assert!(!database.page(&AuditQuery { limit: 10, ..AuditQuery::default() }).unwrap().is_empty());
+        assert!(!database.hits().unwrap().is_empty());
+    }
+}
