@@ -6,13 +6,13 @@ use std::fs;
 use std::path::PathBuf;
 
 use agentrules_domain::guard::{Caller, Decision, Engine, Guardian, NoFacts, Outcome, Policy};
-use agentrules_domain::rules::{Library, Reach, Selection};
+use agentrules_domain::rules::{Library, ProjectPath, Query, Reach, Selection};
 use agentrules_infra::Reader;
 use agentrules_infra::calls::KnownTools;
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::frontmatter::GrayMatter;
 use agentrules_infra::project::{Project, canonical, slashed};
-use agentrules_infra::repository::{LiveRepository, Options};
+use agentrules_infra::repository::{CachedRepository, LiveRepository, Options};
 use agentrules_infra::shell::TreeSitterBash;
 use agentrules_infra::store::{FileLog, FileShelf};
 use proptest::collection::vec;
@@ -63,12 +63,22 @@ impl World {
     }
 
     fn library(&self) -> Library {
+        let (options, reader) = self.parts();
+        Library::new(Box::new(LiveRepository::new(options, reader, None)), Selection::default())
+    }
+
+    fn cached_library(&self) -> Library {
+        let (options, reader) = self.parts();
+        Library::new(Box::new(CachedRepository::new(options, reader)), Selection::default())
+    }
+
+    fn parts(&self) -> (Options, Reader) {
         let project = self.project.clone();
         let options =
             Options { project, directories: Vec::new(), discover: true, max_file_bytes: 1 << 20, presets: Vec::new() };
         let reader =
             Reader { frontmatter: Box::new(GrayMatter), code: Box::new(AstGrepMatcher), language: "en".into() };
-        Library::new(Box::new(LiveRepository::new(options, reader, None)), Selection::default())
+        (options, reader)
     }
 
     fn guardian(&self) -> Guardian {
@@ -162,6 +172,31 @@ proptest! {
         prop_assert_eq!(decide(&either(&when), &line).outcome, Outcome::Pass);
         // What is known still decides.
         prop_assert_eq!(decide(&either("{tool: other}"), &line).outcome, Outcome::Deny);
+    }
+
+    #[test]
+    fn a_hooks_cache_finds_what_a_server_does(
+        rules in vec((select(&["", "web/"]), select(&["a", "b", "c"]), select(&[
+            "", "applyTo: '*.ts'", "applyTo: src/**", "applyTo: '*.{py,sql}, !src/**'", "applyTo: '!*.ts'",
+            "activation: manual", "guard: {when: {command: make}}", "applyTo: '*.py'\nguard: {when: {content: x}}",
+        ])), 1..7),
+        file in select(&["a.ts", "src/a.py", "web/src/a.ts", "web/a.sql"]),
+    ) {
+        let (world, file) = (World::new(), ProjectPath::new(file).unwrap());
+        for (folder, id, keys) in rules {
+            fs::write(world.place(&format!("{folder}.agentrules/{id}.md")), format!("---\n{keys}\n---\n{folder}{id}")).unwrap();
+        }
+        let look = |library: Library| {
+            let rules = library.covering([file.clone()]);
+            let due = rules.query(&Query { files: vec![Some(file.clone())], ..Query::default() }).unwrap();
+            (due.into_iter().cloned().collect::<Vec<_>>(), rules.guarded().cloned().collect::<Vec<_>>())
+        };
+        // A cache is written only once the files are a moment old.
+        let bases = 1 + usize::from(file.under("web").is_some() && world.project.root.join("web").exists());
+        while fs::read_dir(world.project.data("cache")).map_or(0, Iterator::count) < bases {
+            look(world.cached_library());
+        }
+        prop_assert_eq!(look(world.cached_library()), look(world.library()));
     }
 
     /// No edit breaks a file: a running repository keeps such a file's last good version, on purpose.

@@ -18,7 +18,7 @@ pub enum Reach<'a> {
     Everything,
     /// No further than the folders that are already known.
     Known,
-    /// On the way from the root to these files.
+    /// On the way from the root to these files. Rules that apply only to other files may be left out.
     Towards(&'a [ProjectPath]),
     /// The same, when only the rules that have guards are needed.
     GuardsTowards(&'a [ProjectPath]),

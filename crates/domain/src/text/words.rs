@@ -23,7 +23,7 @@ pub struct Term {
 /// Remembers the words that it has seen, since stemming costs ten times a lookup.
 #[derive(Default)]
 pub struct Terms {
-    seen: FxHashMap<Box<str>, Vec<Term>>,
+    seen: FxHashMap<Box<str>, Box<[Term]>>,
 }
 
 impl Terms {
@@ -33,7 +33,9 @@ impl Terms {
         for word in text.split(|letter| !in_word(letter)).map(|word| word.trim_matches(['_', '-', '.'])) {
             match self.seen.get(word) {
                 Some(terms) => terms.iter().for_each(&mut found),
-                None => self.seen.entry(word.into()).or_insert(of_word(word)).iter().for_each(&mut found),
+                None => {
+                    self.seen.entry(word.into()).or_insert(of_word(word).as_slice().into()).iter().for_each(&mut found)
+                }
             }
         }
     }

@@ -107,6 +107,11 @@ enum Command {
     Trust(consent::TrustArguments),
     /// Let a stopped action through
     Approve(consent::Approve),
+    /// Lift the halts in this project
+    Resume {
+        /// Only the halt of this decision
+        id: Option<String>,
+    },
     /// Answer one hook event from stdin; clients run this, and `install` registers it
     Hook {
         #[arg(value_parser = crate::hooks::NAMES)]
@@ -127,11 +132,6 @@ enum Command {
     Sync,
     /// Export decisions: a team server's audit trail, and this machine's log
     Audit(team::Audit),
-    /// Lift the halts in this project
-    Resume {
-        /// Only the halt of this decision
-        id: Option<String>,
-    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff

@@ -1,16 +1,18 @@
-//! The repository of a hook. Each call looks at every rule file's stamp, and parses only when one has changed.
+//! The repository of a hook. Each call looks at every rule file's stamp, parses only when one has changed, and loads only
+//! the rules that bear on the files in hand.
 //!
-//! Each base has its own cache files, named for the settings and valid for one set of stamps and one binary. They are
-//! disposable: one that is missing, stale or damaged is a miss, and one that cannot be written costs only time.
+//! Each base has its own cache file, named for the settings and valid for one set of stamps and one binary.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use agentrules_domain::diagnostic::{Code, Severity};
-use agentrules_domain::rules::{Loaded, Reach, RuleRepository};
-use rustc_hash::FxBuildHasher;
+use agentrules_domain::diagnostic::Code;
+use agentrules_domain::rules::{Loaded, ProjectPath, Reach, RuleRepository};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::cache::{Cache, Listing, Piece};
 use super::scan::{Found, Scan};
 use super::stamp::Stamp;
 use super::{Finder, Options, gather};
@@ -21,97 +23,121 @@ pub struct CachedRepository {
     finder: Finder,
     /// A hook is too short-lived to scan the same folders twice.
     scan: Option<Scan>,
-    loaded: Option<Part>,
+    has_guards: bool,
+    /// Whether the latest load had to parse, and so has every rule.
+    is_whole: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-enum Part {
-    /// The files with a guard or a problem, which is all that most calls need.
-    Guards,
-    All,
+struct Base<'a> {
+    folder: &'a Path,
+    files: Vec<&'a Found>,
+    cache_file: PathBuf,
+    fingerprint: u64,
+    pieces: Vec<Piece>,
+    /// `None` once `pieces` has all that there is.
+    cache: Option<Cache>,
 }
-
-/// Each file's position among those of its base. The presets follow the root's files.
-type Entries = Vec<(usize, Parsed)>;
 
 impl CachedRepository {
     pub fn new(options: Options, reader: Reader) -> Self {
-        Self { finder: Finder::new(options, reader), scan: None, loaded: None }
+        Self { finder: Finder::new(options, reader), scan: None, has_guards: false, is_whole: false }
     }
 
-    fn entries(&self, base: &Path, files: &[&Found], scan: &Scan, part: Part) -> Entries {
+    fn open<'a>(&self, number: usize, folder: &'a Path, scan: &'a Scan) -> Base<'a> {
         let Finder { options, reader, .. } = &self.finder;
-        let name = FxBuildHasher.hash_one((base, format!("{options:?}"), &reader.language));
-        let file = |part: Part| options.project.data("cache").join(format!("{name:016x}.{part:?}"));
+        let files: Vec<_> = scan.found.iter().filter(|found| found.base == number).collect();
+        let name = FxBuildHasher.hash_one((folder, format!("{options:?}"), &reader.language));
         let binary = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
         let stamps: Vec<_> = files.iter().map(|it| (it.path.as_os_str(), it.real().as_os_str(), it.stamp)).collect();
         let fingerprint = FxBuildHasher.hash_one((env!("CARGO_PKG_VERSION"), binary, &scan.directories, stamps));
-        if let Some(entries) = read(&file(part), fingerprint) {
-            return entries;
+        let cache_file = options.project.data("cache").join(format!("{name:016x}"));
+        let (cache, pieces) = Cache::open(&cache_file, fingerprint).unzip();
+        let mut base = Base { folder, files, cache_file, fingerprint, pieces: pieces.unwrap_or_default(), cache };
+        if base.cache.is_none() {
+            self.parse(&mut base, scan);
         }
+        base
+    }
 
-        let is_settled = files.iter().all(|found| found.stamp.is_settled());
-        let presets = if base == options.project.root { self.finder.presets() } else { Vec::new() };
-        let all: Entries = self.finder.read_all(files, scan).into_iter().chain(presets).enumerate().collect();
-        let matters = |parsed: &Parsed| {
-            parsed.rules.iter().any(|rule| rule.metadata.has_guard)
-                || parsed.diagnostics.iter().any(|it| it.severity > Severity::Info)
-        };
-        let mut guards: Entries = all.iter().filter(|(_, parsed)| matters(parsed)).cloned().collect();
-        // One file holds all of a team's rules.
-        guards.iter_mut().for_each(|(_, parsed)| parsed.rules.retain(|rule| rule.metadata.has_guard));
+    /// The presets follow the root's files.
+    fn parse(&self, base: &mut Base<'_>, scan: &Scan) {
+        let project = &self.finder.options.project;
+        let is_settled = base.files.iter().all(|found| found.stamp.is_settled());
+        let presets = if base.folder == project.root { self.finder.presets() } else { Vec::new() };
+        base.pieces = self.finder.read_all(&base.files, scan).into_iter().chain(presets).enumerate().collect();
+        base.cache = None;
         // A file that could not be read may be readable next time, with the same stamp.
-        let is_whole = !all.iter().flat_map(|(_, it)| &it.diagnostics).any(|it| it.code == Code::Unreadable);
-        if is_settled && is_whole {
-            store::remove_old(&options.project.data("cache"));
-            write(&file(Part::Guards), fingerprint, &guards);
-            write(&file(Part::All), fingerprint, &all);
+        if is_settled && !base.pieces.iter().flat_map(|(_, it)| &it.diagnostics).any(|it| it.code == Code::Unreadable) {
+            store::remove_old(&project.data("cache"));
+            Cache::write(&base.cache_file, base.fingerprint, &base.pieces);
         }
-        if part == Part::All { all } else { guards }
+    }
+
+    /// Adds the rules that may apply to `files`, or to any, and their namesakes, which may replace them.
+    fn add_guidance(&self, bases: &mut [Base<'_>], files: Option<&[ProjectPath]>, scan: &Scan) {
+        let bytes: Vec<_> = bases.iter_mut().map(|base| base.cache.as_mut().and_then(Cache::next_part)).collect();
+        let indexes: Vec<Option<Vec<Listing<'_>>>> =
+            bytes.iter().map(|it| postcard::from_bytes(it.as_ref()?).ok()).collect();
+        for (base, _) in bases.iter_mut().zip(&indexes).filter(|(base, index)| base.cache.is_some() && index.is_none())
+        {
+            self.parse(base, scan);
+        }
+        let may_apply = |listing: &&Listing<'_>| match (&listing.hints, files) {
+            (Some(hints), Some(files)) => {
+                files.iter().any(|file| hints.iter().any(|hint| file.as_str().contains(hint)))
+            }
+            _ => true,
+        };
+        let loaded = bases
+            .iter()
+            .flat_map(|base| &base.pieces)
+            .flat_map(|(_, parsed)| &parsed.rules)
+            .map(|rule| rule.id().as_str());
+        let ids = indexes.iter().flatten().flatten().filter(may_apply).map(|listing| listing.id).chain(loaded);
+        let ids: FxHashSet<_> = ids.map(|id| FxBuildHasher.hash_one(id)).collect();
+        for (base, index) in bases.iter_mut().zip(&indexes) {
+            let Some((cache, index)) = base.cache.as_mut().zip(index.as_ref()) else { continue };
+            match cache.pieces(index.iter().filter(|listing| ids.contains(&FxBuildHasher.hash_one(listing.id)))) {
+                Some(pieces) => base.pieces.extend(pieces),
+                None => self.parse(base, scan),
+            }
+        }
     }
 }
 
-/// The first eight bytes vouch for both the fingerprint and the content.
-fn seal(fingerprint: u64, content: &[u8]) -> [u8; 8] {
-    FxBuildHasher.hash_one((fingerprint, content)).to_le_bytes()
-}
-
-fn read(file: &Path, fingerprint: u64) -> Option<Entries> {
-    let bytes = fs::read(file).ok()?;
-    let (_, content) = bytes.split_first_chunk().filter(|(found, content)| **found == seal(fingerprint, content))?;
-    postcard::from_bytes(content).ok()
-}
-
-fn write(file: &Path, fingerprint: u64, entries: &Entries) {
-    if let Ok(content) = postcard::to_stdvec(entries) {
-        store::write_private(file, &[&seal(fingerprint, &content), content.as_slice()].concat()).ok();
+/// By the position of their file.
+fn joined(pieces: Vec<Piece>) -> BTreeMap<usize, Parsed> {
+    let mut files = BTreeMap::<usize, Parsed>::new();
+    for (position, piece) in pieces {
+        let file = files.entry(position).or_default();
+        file.rules.extend(piece.rules);
+        file.diagnostics.extend(piece.diagnostics);
     }
+    files
 }
 
 impl RuleRepository for CachedRepository {
     fn load(&mut self, reach: Reach<'_>) -> Option<Loaded> {
-        let wanted = if matches!(reach, Reach::GuardsTowards(_)) { Part::Guards } else { Part::All };
-        let part = self.loaded.filter(|loaded| *loaded > wanted).unwrap_or(wanted);
+        let only_guards = matches!(reach, Reach::GuardsTowards(_));
         if self.finder.find_bases(reach) {
             self.scan = None;
-        } else if self.loaded == Some(part) {
+        } else if self.is_whole || (only_guards && self.has_guards) {
             return None;
         }
         let scan = self.scan.take().unwrap_or_else(|| self.finder.scan());
         let root = &self.finder.options.project.root;
-        let nested = self.finder.bases.iter().filter(|base| *base != root);
-        let by_base: Vec<(Vec<&Found>, Entries)> = ([root].into_iter().chain(nested).enumerate())
-            .map(|(number, base): (usize, &PathBuf)| {
-                let files: Vec<_> = scan.found.iter().filter(|found| found.base == number).collect();
-                let entries = self.entries(base, &files, &scan, part);
-                (files, entries)
-            })
-            .collect();
-        let files = by_base
-            .iter()
-            .flat_map(|(files, entries)| entries.iter().map(|(at, parsed)| (files.get(*at).copied(), parsed)));
+        let folders = [root].into_iter().chain(self.finder.bases.iter().filter(|base| *base != root));
+        let mut bases: Vec<_> = folders.enumerate().map(|(number, folder)| self.open(number, folder, &scan)).collect();
+        if !only_guards {
+            self.add_guidance(&mut bases, if let Reach::Towards(files) = reach { Some(files) } else { None }, &scan);
+        }
+        let is_whole = bases.iter().all(|base| base.cache.is_none());
+        let by_base: Vec<_> = bases.into_iter().map(|base| (base.files, joined(base.pieces))).collect();
+        let files =
+            by_base.iter().flat_map(|(files, parsed)| parsed.iter().map(|(at, it)| (files.get(*at).copied(), it)));
         let loaded = gather(&scan, files.collect());
-        (self.scan, self.loaded) = (Some(scan), Some(part));
+        drop(by_base);
+        (self.scan, self.has_guards, self.is_whole) = (Some(scan), true, is_whole);
         Some(loaded)
     }
 }

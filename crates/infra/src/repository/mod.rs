@@ -1,6 +1,7 @@
 //! The rule repository on the file system, in two forms that find the same rules: one for a process that lives on,
 //! and one for a hook.
 
+mod cache;
 mod cached;
 mod live;
 mod nested;
