@@ -9,12 +9,26 @@ use base64::prelude::BASE64_STANDARD;
 use sha2::{Digest, Sha256};
 
 const STYLE: &str = include_str!("style.css");
-const SCRIPT: &str = include_str!("app.js");
+/// They become one module, so each comes after those it imports, an import takes one line, and no two share a name.
+const MODULES: [&str; 10] = [
+    include_str!("dom.js"),
+    include_str!("api.js"),
+    include_str!("widgets.js"),
+    include_str!("chart.js"),
+    include_str!("activity.js"),
+    include_str!("decisions.js"),
+    include_str!("rules.js"),
+    include_str!("memory.js"),
+    include_str!("diagnostics.js"),
+    include_str!("app.js"),
+];
 
 /// The page, and a policy under which only its own style and script work, and no text can become markup.
 static PAGE: LazyLock<(String, String)> = LazyLock::new(|| {
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
     // A browser hashes the text after it has made its line endings plain.
-    let [style, script] = [STYLE, SCRIPT].map(|text| text.replace("\r\n", "\n"));
+    let [style, script] = [STYLE, &script].map(|text| text.replace("\r\n", "\n"));
     let [style_hash, script_hash] = [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
     let policy = format!(
         "default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; connect-src 'self'; \
