@@ -1,10 +1,12 @@
 //! A member's exchange with the team server: its rules come in, and decisions go out. A hook never runs it.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
 use agentrules_domain::guard::Record;
 use agentrules_domain::team::Role;
 use agentrules_infra::team::{Connection, Membership, Progress, TeamFiles};
+use axum::http::Uri;
 use serde::Serialize;
 use serde_json::json;
 
@@ -32,10 +34,27 @@ fn connect(membership: Membership) -> Connection {
     Connection::new(membership, &json!({ "client": "sync" }), PATIENCE)
 }
 
+/// An answer can be long in coming, and must not bring back the files of a team that was left meanwhile.
+fn still_in(team: &Membership, files: &TeamFiles) -> Result<()> {
+    match files.membership()? {
+        Some(now) if now.url == team.url => Ok(()),
+        _ => Err(Error::new(format!("the sync with {} was given up, since you have left that team", team.url))),
+    }
+}
+
+/// Whether others on the network could read what is sent to this address.
+pub(crate) fn is_in_the_clear(url: &str) -> bool {
+    let is_loopback = |host: &str| {
+        host.eq_ignore_ascii_case("localhost")
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback())
+    };
+    url.parse::<Uri>().is_ok_and(|uri| uri.scheme_str() == Some("http") && !uri.host().is_some_and(is_loopback))
+}
+
 /// The server's address without a path of ours, if it is one that a token can be sent to.
 pub(crate) fn base_url(written: &str) -> Result<String> {
     let url = written.trim().trim_end_matches('/').trim_end_matches("/mcp").trim_end_matches("/v1");
-    let is_web = |uri: &axum::http::Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
+    let is_web = |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.query().is_none();
     match url.parse().ok().filter(is_web) {
         Some(_) if !url.contains(['@', '#']) => Ok(url.into()),
         _ => Err(Error::new(
@@ -65,7 +84,8 @@ impl App {
         let files = TeamFiles::of(&self.project);
         let Some(membership) = files.membership()? else { return Ok(None) };
         let mut progress = files.progress();
-        let result = self.exchange(membership, &files, &mut progress);
+        let result = self.exchange(&membership, &files, &mut progress);
+        still_in(&membership, &files)?;
         progress.fault = result.as_ref().err().map(ToString::to_string);
         progress.synced =
             result.is_ok().then(|| jiff::Timestamp::now().as_millisecond().unsigned_abs()).or(progress.synced);
@@ -74,11 +94,12 @@ impl App {
     }
 
     /// A batch counts as sent only when the server has said so, and the server drops what it has: so, exactly once.
-    fn exchange(&self, membership: Membership, files: &TeamFiles, progress: &mut Progress) -> Result<Synced> {
-        let (url, server) = (membership.url.clone(), connect(membership));
+    fn exchange(&self, membership: &Membership, files: &TeamFiles, progress: &mut Progress) -> Result<Synced> {
+        let (url, server) = (membership.url.clone(), connect(membership.clone()));
         let (me, known): (Me, _) = (server.call("GET", "/v1/me", &json!({}))?, files.bundle());
         let digest = known.as_ref().map(|bundle| &bundle.digest);
         let BundleAnswer { bundle } = server.call("GET", "/v1/bundle", &json!({ "known": digest }))?;
+        still_in(membership, files)?;
         bundle.as_ref().map(|bundle| files.save_bundle(bundle)).transpose()?;
         let rules = bundle.or(known).map_or(0, |bundle| bundle.rules.len());
 
@@ -106,5 +127,18 @@ impl App {
             }
         }
         Ok(synced)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_in_the_clear;
+
+    #[test]
+    fn only_https_and_loopback_are_not_in_the_clear() {
+        let safe = ["https://example.com", "http://localhost:7878", "http://127.0.0.2", "http://[::1]:7878"];
+        assert_eq!(safe.map(is_in_the_clear), [false; 4]);
+        let open = ["http://192.0.2.1", "http://localhost.example.com", "http://127.example.com", "HTTP://example.com"];
+        assert_eq!(open.map(is_in_the_clear), [true; 4]);
     }
 }

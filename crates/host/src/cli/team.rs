@@ -126,9 +126,7 @@ pub(super) fn join(app: &App, url: &str, token: Option<String>, dry_run: bool, o
             "--remote needs a token from the team's admin; give it on stdin, or in AGENTRULES_TOKEN",
         ));
     }
-    if url.starts_with("http://")
-        && !["http://localhost", "http://127.", "http://[::1]"].iter().any(|it| url.starts_with(it))
-    {
+    if syncing::is_in_the_clear(&url) {
         out.styled(&[
             (YELLOW, "warning"),
             (PLAIN, ": without https, the token and the team's data travel in the clear"),

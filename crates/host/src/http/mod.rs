@@ -19,7 +19,7 @@ use agentrules_domain::team::Tokens;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{any, get};
+use axum::routing::{MethodRouter, any, get};
 use axum::{Json, Router, middleware};
 use gate::Gate;
 use metrics::Metrics;
@@ -31,6 +31,8 @@ use tokens::TokenSource;
 use crate::error::{Error, Result};
 use crate::mcp::Server;
 use crate::service::Service;
+
+const DOCUMENT: &str = "/v1/openapi.json";
 
 /// What all requests share.
 struct Shared {
@@ -87,18 +89,25 @@ fn router(shared: &Arc<Shared>) -> (Router, impl FnOnce() + use<>) {
     let closing = server.closing();
     let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
 
-    let routes = rest::routes();
-    let document = Arc::new(openapi::document(&routes));
-    let mut router = rest::router(routes)
-        .route("/", get(dashboard::page))
-        .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(ready))
-        .route("/metrics", get(async |State(shared): State<Arc<Shared>>| shared.metrics.exposition(&shared.service)))
-        .route("/v1/openapi.json", get(async move || Json((*document).clone())))
-        .fallback(async || refusal(StatusCode::NOT_FOUND, "there is no such route; /v1/openapi.json lists them"));
+    let mut others: Vec<(_, _, MethodRouter<Arc<Shared>>)> = vec![
+        ("GET", "/", get(dashboard::page)),
+        ("GET", "/healthz", get(async || "ok\n")),
+        ("GET", "/readyz", get(ready)),
+        ("GET", "/metrics", get(async |State(shared): State<Arc<Shared>>| shared.metrics.exposition(&shared.service))),
+    ];
     if shared.service.is_remote() {
-        router = router.route("/mcp", any(async move |request: Request| mcp.handle(as_mcp(request)).await));
+        others.push(("POST", "/mcp", any(async move |request: Request| mcp.handle(as_mcp(request)).await)));
     }
+    // The document names every route, so that a test can try them all.
+    let (routes, names) = (rest::routes(), others.iter().map(|(method, path, _)| format!("{method} {path}")));
+    let document = Arc::new(openapi::document(&routes, names.chain([format!("GET {DOCUMENT}")]).collect()));
+    others.push(("GET", DOCUMENT, get(async move || Json((*document).clone()))));
+    let router = (others.into_iter())
+        .fold(rest::router(routes), |router, (_, path, handler)| router.route(path, handler))
+        .method_not_allowed_fallback(async || {
+            refusal(StatusCode::METHOD_NOT_ALLOWED, "this route takes other methods; /v1/openapi.json lists them")
+        })
+        .fallback(async || refusal(StatusCode::NOT_FOUND, "there is no such route; /v1/openapi.json lists them"));
     let router = router.layer(middleware::from_fn_with_state(Arc::clone(shared), gate::admit));
     (router.with_state(Arc::clone(shared)), move || _ = closing.send_replace(true))
 }

@@ -5,7 +5,8 @@ use serde_json::{Map, Value, json};
 use super::rest::Route;
 use crate::service::Access;
 
-pub(super) fn document(routes: &[Route]) -> Value {
+/// `others` are the routes that are not REST, each as its method and path.
+pub(super) fn document(routes: &[Route], others: Vec<String>) -> Value {
     let mut paths = Map::new();
     for route in routes {
         if let Value::Object(methods) = paths.entry(route.path.replace("{*", "{")).or_insert(json!({})) {
@@ -18,6 +19,7 @@ pub(super) fn document(routes: &[Route]) -> Value {
         "info": { "title": "agentrules", "version": "1" },
         "security": [{ "token": [] }],
         "paths": paths,
+        "x-other-routes": others,
         "components": {
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
             "responses": {

@@ -9,7 +9,7 @@ use opentelemetry::metrics::{Histogram, MeterProvider};
 use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{Span as _, SpanKind, Status, Tracer, TracerProvider};
 use opentelemetry_http::{Bytes, HeaderExtractor, HttpClient, HttpError, Request, Response};
-use opentelemetry_otlp::{MetricExporter, SpanExporter, WithHttpConfig};
+use opentelemetry_otlp::{MetricExporter, Protocol, SpanExporter, WithExportConfig, WithHttpConfig};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
@@ -27,19 +27,23 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().map(|value| value.trim().to_lowercase()).filter(|value| !value.is_empty())
 }
 
-/// `signal` is `TRACES` or `METRICS`.
-fn is_wanted(signal: &str) -> bool {
+/// `signal` is `TRACES` or `METRICS`. Left to itself, the exporter would prefer JSON to the standard's protobuf.
+fn wanted(signal: &str) -> Option<Protocol> {
     let setting = |name: &str| {
         variable(&format!("OTEL_EXPORTER_OTLP_{signal}_{name}")).or(variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
     };
     let exporters = variable(&format!("OTEL_{signal}_EXPORTER"));
     let is_asked = exporters.map_or(setting("ENDPOINT").is_some(), |list| list.contains("otlp"));
     let is_asked = is_asked && variable("OTEL_SDK_DISABLED").as_deref() != Some("true");
-    if is_asked && setting("PROTOCOL").as_deref() == Some("grpc") {
-        tracing::warn!("OTLP over gRPC is not built in; set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf");
-        return false;
+    match setting("PROTOCOL").as_deref() {
+        _ if !is_asked => None,
+        Some("grpc") => {
+            tracing::warn!("OTLP over gRPC is not built in; set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf");
+            None
+        }
+        Some("http/json") => Some(Protocol::HttpJson),
+        _ => Some(Protocol::HttpBinary),
     }
-    is_asked
 }
 
 impl Otlp {
@@ -51,14 +55,17 @@ impl Otlp {
         let complain = |_: &_| tracing::warn!("nothing is exported: an OTEL_EXPORTER_OTLP_ variable is not valid");
         let client = || Client(agentrules_infra::web::agent(Duration::from_secs(10)));
 
-        let spans = is_wanted("TRACES").then(|| SpanExporter::builder().with_http().with_http_client(client()).build());
+        let spans = wanted("TRACES").map(|protocol| {
+            SpanExporter::builder().with_http().with_protocol(protocol).with_http_client(client()).build()
+        });
         let traces = spans.and_then(|built| built.inspect_err(complain).ok()).map(|exporter| {
             let provider =
                 SdkTracerProvider::builder().with_resource(resource.clone()).with_batch_exporter(exporter).build();
             (provider.clone(), provider.tracer(NAME))
         });
-        let figures =
-            is_wanted("METRICS").then(|| MetricExporter::builder().with_http().with_http_client(client()).build());
+        let figures = wanted("METRICS").map(|protocol| {
+            MetricExporter::builder().with_http().with_protocol(protocol).with_http_client(client()).build()
+        });
         let metrics = figures.and_then(|built| built.inspect_err(complain).ok()).map(|exporter| {
             let provider = SdkMeterProvider::builder().with_resource(resource).with_periodic_exporter(exporter).build();
             let bounds = vec![0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0];

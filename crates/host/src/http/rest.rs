@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
+use axum::extract::rejection::RawPathParamsRejection;
 use axum::extract::{Query, RawPathParams, State};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -75,10 +76,10 @@ pub(super) fn router(routes: Vec<Route>) -> Router<Arc<Shared>> {
         let (path, method) = (route.path, MethodFilter::try_from(route.method.clone()).unwrap_or(MethodFilter::GET));
         let handler = async move |State(shared): State<Arc<Shared>>,
                                   Extension(visitor): Extension<Visitor>,
-                                  path: RawPathParams,
+                                  path: std::result::Result<RawPathParams, RawPathParamsRejection>,
                                   Query(query): Query<Vec<(String, String)>>,
                                   body: Bytes| {
-            let arguments = visitor.must_have(route.tool.needs).and_then(|()| route.arguments(&path, query, &body));
+            let arguments = visitor.must_have(route.tool.needs).and_then(|()| route.arguments(&path?, query, &body));
             respond(async { route.tool.call(&shared.service, visitor, arguments?).await }.await)
         };
         router.route(path, on(method, handler))

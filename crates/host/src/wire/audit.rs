@@ -22,7 +22,7 @@ pub(crate) enum AuditFormat {
     #[value(alias = "json")]
     Jsonl,
     Csv,
-    /// OCSF 1.3 API Activity events, one to a line
+    /// OCSF 1.4 API Activity events, one to a line
     Ocsf,
     /// OTLP/JSON log requests, one to a line
     Otlp,
@@ -76,7 +76,7 @@ fn csv(decisions: &[Reported]) -> Result<String> {
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// A tool call is an API's activity, and a guard is a security control on it.
+/// A tool call is an API's activity, and a guard is a security control on it. Before 1.4, this class has no such profile.
 fn ocsf(reported: &Reported) -> Value {
     let [_, id, member, project, client, tool, outcome, _, message, action] = cells(reported);
     let record = &reported.record;
@@ -105,7 +105,7 @@ fn ocsf(reported: &Reported) -> Value {
         "disposition_id": disposition,
         "message": if message.is_empty() { &action } else { &message },
         "metadata": {
-            "version": "1.3.0",
+            "version": "1.4.0",
             "uid": id,
             "profiles": ["security_control"],
             "product": { "name": NAME, "vendor_name": NAME, "version": VERSION },
