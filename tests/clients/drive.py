@@ -6,6 +6,8 @@ Stdin is {"prompt": TEXT, "steps": [STEP, ...]}. The model answers each request 
     {"write": PATH, "content": TEXT}          {"edit": PATH, "old": TEXT, "new": TEXT}
     {"tool": NAME, "input": {...}}            {"say": TEXT}, which ends its turn
 
+With "serve": FOLDER, a team server runs there at 127.0.0.1:7878, inside the client's network.
+
 Commands really run, so each must be harmless. Stdout is {"code", "output", "requests"}: the client's exit code (null
 if it hung), what it printed, and the body of each request of the conversation. Transcripts stay under HOME.
 """
@@ -17,6 +19,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from clients import CLIENTS, Client, Launch, Setting
@@ -68,6 +71,18 @@ def run(program: Path, launch: Launch, at: Setting) -> Json:
         return {"code": code, "output": output.read()}
 
 
+@contextlib.contextmanager
+def team_server(folder: str) -> Iterator[None]:
+    command = ["agentrules", "serve", "--http", "127.0.0.1:7878"]
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            if not any(" at http://" in line for line in server.stderr or []):
+                sys.exit("the team server did not start")
+            yield
+        finally:
+            server.terminate()
+
+
 def main(name: str) -> None:
     if Path("/proc/net/route").read_text().splitlines()[1:]:
         sys.exit("this network has more than loopback; start the driver through tests/clients/run")
@@ -76,7 +91,8 @@ def main(name: str) -> None:
     client, project, scenario = CLIENTS[name], Path.cwd(), json.load(sys.stdin)
     model = Model(reply(client, project, step) for step in scenario["steps"])
     at = Setting(Path.home(), project, model.url, scenario["prompt"])
-    json.dump({**run(PROGRAMS / name, client.prepare(at), at), "requests": model.requests}, sys.stdout)
+    with team_server(scenario["serve"]) if "serve" in scenario else contextlib.nullcontext():
+        json.dump({**run(PROGRAMS / name, client.prepare(at), at), "requests": model.requests}, sys.stdout)
 
 
 if __name__ == "__main__":

@@ -48,14 +48,18 @@ impl Stage {
     /// Runs the client to its end. `tests/clients/drive.py` lists the steps, whose commands really run.
     #[track_caller]
     pub(crate) fn play(&self, steps: Value) -> Conversation {
+        self.drive(json!({"prompt": "go", "steps": steps}))
+    }
+
+    #[track_caller]
+    fn drive(&self, scenario: Value) -> Conversation {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let mut driver = self.sandbox.program(repository("tests/clients/run"));
         driver.arg(self.client).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut driver = driver.spawn().unwrap();
-        let scenario = json!({"prompt": "go", "steps": steps}).to_string();
         // A driver that ends without reading says why below.
-        driver.stdin.take().unwrap().write_all(scenario.as_bytes()).ok();
+        driver.stdin.take().unwrap().write_all(scenario.to_string().as_bytes()).ok();
         let ended = driver.wait_with_output().unwrap();
         assert!(ended.status.success(), "the driver failed:\n{}", String::from_utf8_lossy(&ended.stderr));
         let result: Value = serde_json::from_slice(&ended.stdout).unwrap();
@@ -194,4 +198,26 @@ client_tests!(claude codex gemini opencode copilot);
 #[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
 fn copilot_hears_and_logs_once_though_it_also_runs_claudes_hooks() {
     check_tools_guards_and_delivery(&Stage::new("copilot", &RULES).install("copilot").install("claude"));
+}
+
+#[test]
+#[ignore = "needs Python, `unshare`, `ip` and `tests/clients/install`"]
+fn claude_uses_a_team_server_over_http_with_a_token_and_not_once_it_is_revoked() {
+    let stage = Stage::new("claude", &[("~/office/.agentrules/style.md", "TEAM-BODY")]);
+    let (sandbox, office) = (&stage.sandbox, stage.sandbox.path("~/office"));
+    let headers = json!({"Authorization": format!("Bearer {}", sandbox.token("laptop", "agent"))});
+    let server = json!({"type": "http", "url": "http://127.0.0.1:7878/mcp", "headers": headers});
+    sandbox.write(".mcp.json", json!({"mcpServers": {"agentrules": server}}).to_string());
+    let scenario = json!({"prompt": "go", "serve": office, "steps": [
+        {"tool": "mcp__agentrules__query_rules", "input": {}},
+        {"tool": "mcp__agentrules__evaluate", "input": {"tool": "shell", "input": {"command": "ls"}}},
+    ]});
+
+    let seen = stage.drive(scenario.clone());
+    let heard: Vec<_> = seen.times("TEAM-BODY").iter().map(|times| *times > 0).collect();
+    assert_eq!(heard, [false, true, true], "{}", seen.output);
+    assert_eq!(sandbox.run(&["audit"]).json()["member"], "laptop");
+
+    sandbox.run(&["token", "revoke", "laptop"]).exits(0);
+    stage.drive(scenario).assert_times("TEAM-BODY", &[0; 3]);
 }
