@@ -250,7 +250,7 @@ fn a_token_is_never_stored_logged_or_said_back() {
 
     let secret = token.trim_start_matches("agr_");
     assert_eq!(said.lines().filter(|line| line.contains(secret)).collect::<Vec<_>>(), [""; 0]);
-    assert_eq!(files_holding(&office.sandbox, secret), [std::path::Path::new(""); 0]);
+    assert_eq!(files_holding(&office.sandbox, secret), Vec::<std::path::PathBuf>::new());
 }
 
 #[test]

@@ -88,9 +88,11 @@ impl Receipt {
             let redacted = secrets::redact_json(&serde_json::json!(record.for_team()), MAX_CHARS);
             Some(Reported { member: member.into(), record: serde_json::from_value(redacted).ok()? })
         };
-        let added = audit.add(records.into_iter().filter_map(report).collect())?;
+        let reported: Vec<_> = records.into_iter().filter_map(report).collect();
+        let (lifted, halted): (Vec<_>, Vec<_>) = halted.into_iter().partition(|id| lifted.get(id).is_some());
+        // Repeated decisions count too, since an earlier try may have failed half way.
         for Reported { record, .. } in
-            added.iter().filter(|it| it.record.outcome == Outcome::Halt && halted.contains(&it.record.id))
+            reported.iter().filter(|it| it.record.outcome == Outcome::Halt && halted.contains(&it.record.id))
         {
             let Some((conversation, cause)) = record.conversation.as_ref().zip(record.decision.matches.first()) else {
                 continue;
@@ -104,7 +106,7 @@ impl Receipt {
             };
             halts.put(&halt.conversation, &halt)?;
         }
-        Ok(Self { added, lifted: halted.into_iter().filter(|id| lifted.get(id).is_some()).collect() })
+        Ok(Self { added: audit.add(reported)?, lifted })
     }
 }
 
