@@ -94,10 +94,10 @@ impl Ledger for Tables<'_> {
         let order = match order {
             Order::Newest => "ORDER BY created DESC, place DESC",
             Order::Stored => "ORDER BY place",
-            Order::Urgency => "ORDER BY urgency, created DESC",
+            Order::Urgency => "ORDER BY urgency, created DESC, place",
             Order::DueBy(day) => {
                 parameters.push(Cell::Text(day.to_string()));
-                "AND due <= $2 ORDER BY due"
+                "AND due <= $2 ORDER BY due, place"
             }
         };
         let condition = condition(filter, &mut parameters);
