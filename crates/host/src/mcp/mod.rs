@@ -104,7 +104,13 @@ impl ServerHandler for Server {
 
     async fn read_resource(&self, request: ReadResourceRequestParams, context: Context) -> Reply<ReadResourceResponse> {
         let shows_status = self.visitor(&context)?.access >= Access::READER;
-        resources::read(&self.service, shows_status, &request.uri).map(Into::into)
+        let (service, is_status) = (Arc::clone(&self.service), request.uri == resources::STATUS);
+        let read = move || resources::read(&service, shows_status, &request.uri).map(Into::into);
+        if !is_status {
+            return read();
+        }
+        // It asks the database, which no async thread may do.
+        tokio::task::spawn_blocking(read).await.map_err(|error| ErrorData::internal_error(error.to_string(), None))?
     }
 
     async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListPromptsResult> {
@@ -150,7 +156,9 @@ impl ServerHandler for Server {
     }
 
     async fn subscribe(&self, request: SubscribeRequestParams, _: Context) -> Reply<()> {
-        resources::read(&self.service, !self.service.is_remote(), &request.uri)?;
+        if request.uri != resources::STATUS || self.service.is_remote() {
+            resources::read(&self.service, false, &request.uri)?;
+        }
         self.changes.subscribed().insert(request.uri);
         Ok(())
     }
