@@ -22,6 +22,8 @@ mod install;
 mod lint;
 mod manual;
 mod memory;
+#[cfg(unix)]
+mod postgres;
 mod presets;
 mod prompts;
 mod protocol;

@@ -2,6 +2,8 @@
 
 mod client;
 pub(crate) mod http;
+#[cfg(unix)]
+pub(crate) mod postgres;
 mod sandbox;
 mod snapshot;
 
