@@ -15,6 +15,10 @@
 mod check;
 mod client;
 mod hook;
+mod http;
+#[allow(dead_code, reason = "the end-to-end tests use the rest")]
+#[path = "../tests/e2e/harness/http.rs"]
+mod http_server;
 mod memory;
 mod replay;
 mod report;
@@ -43,6 +47,7 @@ const AREAS: &[Area] = &[
     ("check", check::measure),
     ("replay", replay::measure),
     ("memory", memory::measure),
+    ("http", http::measure),
 ];
 
 fn main() -> ExitCode {

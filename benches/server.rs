@@ -89,7 +89,7 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
 
     let editing = median_ms(plan.edits, |n| edit(&sandbox, &mut client, &paths[n * size / plan.edits]));
     rows.push(row("Edit visible", editing, "ms", Some(200.0), None));
-    rows.push(row("Resident memory", resident_mb(&sandbox, &client), "MB", at_a_thousand(30.0), None));
+    rows.push(row("Resident memory", resident_mb(&sandbox, client.server_id()), "MB", at_a_thousand(30.0), None));
     rows
 }
 
@@ -139,10 +139,10 @@ fn edit(sandbox: &Sandbox, client: &mut Client, path: &str) -> Duration {
     }
 }
 
-fn resident_mb(sandbox: &Sandbox, client: &Client) -> f64 {
-    let kibibytes = match fs::read_to_string(format!("/proc/{}/status", client.server_id())) {
+pub(crate) fn resident_mb(sandbox: &Sandbox, process: u32) -> f64 {
+    let kibibytes = match fs::read_to_string(format!("/proc/{process}/status")) {
         Ok(status) => status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().replace("kB", ""),
-        Err(_) => Run::of(sandbox.program("ps").args(["-o", "rss=", "-p", &client.server_id().to_string()]), "").stdout,
+        Err(_) => Run::of(sandbox.program("ps").args(["-o", "rss=", "-p", &process.to_string()]), "").stdout,
     };
     kibibytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
