@@ -77,22 +77,25 @@ impl App {
     }
 
     /// A caller that names no conversation has one for its token.
-    pub(crate) fn decide_for(&self, visitor: &Visitor, library: &Library, call: Call) -> Record {
+    pub(crate) fn decide_for(&self, visitor: &Visitor, library: &Library, call: Call) -> Result<Record> {
         let written = call.context.get("cwd").and_then(|cwd| cwd.as_str());
         let guardian = self.guardian_for(visitor, layout(written));
         let cwd = guardian.layout.resolve(&guardian.layout.root, written.unwrap_or("."));
-        let conversation = Some(format!("{}/{}", visitor.member, call.conversation().unwrap_or_default()));
+        let conversation = format!("{}/{}", visitor.member, call.conversation().unwrap_or_default());
+        // A halt that cannot be looked up must not pass for none.
+        self.shared_shelf("halts").find::<Halt>(&conversation)?;
         let client = agentrules_domain::secrets::excerpt(&visitor.context.client, 100);
-        let caller = Caller { client, conversation, can_ask: true, unattended: false, is_hook: false };
+        let caller =
+            Caller { client, conversation: Some(conversation), can_ask: true, unattended: false, is_hook: false };
         let action = guardian.engine.action(&call.tool, call.input, call.context, cwd);
         let analysis = guardian.engine.analyse(&action, &guardian.layout, &NoFacts);
-        guardian.evaluate(library, &action, &analysis, &caller, &NoFacts)
+        Ok(guardian.evaluate(library, &action, &analysis, &caller, &NoFacts))
     }
 
     /// A member's own halt is lifted at its next sync.
     pub(crate) fn lift(&self, id: &str) -> Result<Halt> {
         let halts = self.shared_shelf("halts");
-        let halt = Shelf::<Halt>::list(&halts).into_iter().find(|halt| halt.id == id);
+        let halt = halts.all::<Halt>()?.into_iter().find(|halt| halt.id == id);
         let halt = halt.ok_or_else(|| Error::missing("no halt has this id; list the halts"))?;
         self.shared_shelf("lifted").put(id, &halt)?;
         Shelf::<Halt>::remove(&halts, &halt.conversation)?;

@@ -88,7 +88,8 @@ fn a_damaged_database_is_named_in_the_log_and_in_no_answer() {
     let note = json!({"kind": "decision", "text": "Use tabs"});
     let mut said = office.server.send("POST", "/v1/memories", &office.admin, note.clone()).is(503).text;
     said += &office.server.mcp(&office.admin, "tools/call", json!({"name": "remember", "arguments": note})).text;
-    said += &office.server.send("POST", "/v1/evaluate", &office.admin, shell("make deploy")).text;
+    said += &office.server.send("POST", "/v1/evaluate", &office.admin, shell("make deploy")).is(503).text;
+    said += &office.server.get("/v1/halts", &office.admin).is(503).text;
     said += &all_that_is_said(&office);
 
     lose(&tokens);

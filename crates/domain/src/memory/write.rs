@@ -122,7 +122,7 @@ impl Notebook<'_> {
             new.superseded_by.take_if(|_| new.status != Status::Superseded);
             if new != old {
                 let mut revised = old;
-                revised.revise(self.now, &self.client);
+                revised.revise(self.now, &self.signature());
                 (new.history, new.updated) = (revised.history, revised.updated);
                 self.settle(ledger, &mut new)?;
             }
@@ -151,6 +151,10 @@ impl Notebook<'_> {
         Ok(deleted)
     }
 
+    fn signature(&self) -> String {
+        self.member.as_ref().map_or_else(|| self.client.clone(), |member| format!("{member} ({})", self.client))
+    }
+
     /// The branch says nothing about any scope but the current project's.
     fn branch_in(&self, ledger: &mut dyn Ledger, scope: &ScopeId) -> Result<Option<String>> {
         let is_own = self.own_scope(ledger)?.is_some_and(|own| own.id == *scope);
@@ -170,7 +174,7 @@ impl Notebook<'_> {
             let id = &old.id;
             return Err(MemoryError::Invalid(format!("{id} is already superseded by {successor}; supersede that one")));
         }
-        old.revise(self.now, &self.client);
+        old.revise(self.now, &self.signature());
         (old.status, old.superseded_by) = (Status::Superseded, Some(new.id.clone()));
         new.supersedes.retain(|id| *id != old.id);
         new.supersedes.push(old.id.clone());

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use agentrules_domain::guard::{self, Shelf};
 use agentrules_domain::team::{AuditQuery, Receipt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -160,7 +159,7 @@ struct Halts {
 fn halts(service: &Service, _: NoArguments) -> Result<Halts> {
     let halts = match &service.venue {
         Venue::Machine(machine) => machine.guarding.guardian.halts(),
-        Venue::Team(_) => Shelf::<guard::Halt>::list(&service.app.shared_shelf("halts")),
+        Venue::Team(_) => service.app.shared_shelf("halts").all()?,
     };
     Ok(Halts { halts: halts.into_iter().map(Into::into).collect() })
 }

@@ -18,7 +18,13 @@ pub(super) fn list(rules: &RuleSet) -> ListPromptsResult {
     let prompts = rules.prompts().iter();
     ListPromptsResult::with_all_items(
         prompts
-            .map(|it| Prompt::new(&it.name, it.description.as_ref(), Some(it.arguments.iter().map(argument).collect())))
+            .map(|it| {
+                Prompt::new(
+                    &it.name,
+                    it.description.as_ref().or(Some(&it.name)),
+                    Some(it.arguments.iter().map(argument).collect()),
+                )
+            })
             .collect(),
     )
 }

@@ -2,6 +2,7 @@
 
 use agentrules_domain::guard::{self, ExampleResult, Record};
 use agentrules_domain::rules::Rule;
+use agentrules_domain::team::Reported;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -126,6 +127,17 @@ struct Step {
     condition: String,
     result: &'static str,
     saw: String,
+}
+
+impl From<&Reported> for Explanation {
+    fn from(Reported { member, record }: &Reported) -> Self {
+        let mut explanation = Self::from(record);
+        // The server names the conversations of its own decisions after their token.
+        if !member.is_empty() && record.conversation.as_ref().is_some_and(|it| it.starts_with(&format!("{member}/"))) {
+            explanation.logged.decision = Decision::remote(record);
+        }
+        explanation
+    }
 }
 
 impl From<&Record> for Explanation {

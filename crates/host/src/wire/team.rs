@@ -58,8 +58,12 @@ pub(crate) struct Audited {
 }
 
 impl From<&Reported> for Audited {
-    fn from(Reported { member, record }: &Reported) -> Self {
-        Self { explanation: record.into(), member: member.clone(), project: record.repository.clone() }
+    fn from(reported: &Reported) -> Self {
+        Self {
+            explanation: reported.into(),
+            member: reported.member.clone(),
+            project: reported.record.repository.clone(),
+        }
     }
 }
 

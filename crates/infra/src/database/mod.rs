@@ -30,7 +30,7 @@ impl Database {
         Self(Box::new(postgres::Postgres::new(url)))
     }
 
-    /// What would keep it from being read or written. It creates nothing, and may read all of it.
+    /// What would keep it from being read or written. It creates no SQLite file, and may read all of one.
     pub fn examine(&self) -> Result<()> {
         self.0.examine()
     }

@@ -99,6 +99,14 @@ pub struct SharedShelf {
 }
 
 impl SharedShelf {
+    pub fn find<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        Ok(self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 AND key = $2", &self.key(key))?.pop())
+    }
+
+    pub fn all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 ORDER BY key", &[self.name.into()])
+    }
+
     fn key(&self, key: &str) -> [Cell; 2] {
         [self.name.into(), Cell::Text(agentrules_domain::text::digest(&[key]))]
     }
@@ -106,7 +114,7 @@ impl SharedShelf {
 
 impl<T: Serialize + DeserializeOwned> Shelf<T> for SharedShelf {
     fn get(&self, key: &str) -> Option<T> {
-        self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 AND key = $2", &self.key(key)).ok()?.pop()
+        self.find(key).ok()?
     }
 
     fn put(&self, key: &str, value: &T) -> Result<()> {
@@ -120,8 +128,6 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> for SharedShelf {
     }
 
     fn list(&self) -> Vec<T> {
-        self.database
-            .entries("SELECT entry FROM shelves WHERE shelf = $1 ORDER BY key", &[self.name.into()])
-            .unwrap_or_default()
+        self.all().unwrap_or_default()
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn tools() -> Vec<Tool> {
 
 fn evaluate(service: &Service, visitor: &Visitor, call: Call) -> Result<Decision> {
     let Venue::Machine(machine) = &service.venue else {
-        let record = service.app.decide_for(visitor, &service.library, call);
+        let record = service.app.decide_for(visitor, &service.library, call)?;
         service.count(&record);
         return Ok(Decision::remote(&record));
     };
@@ -54,7 +54,7 @@ fn explain(service: &Service, visitor: &Visitor, Explain { id }: Explain) -> Res
     let member = (visitor.access < Access::ADMIN || id.is_none()).then(|| visitor.member.clone());
     let found =
         service.trail().page(&AuditQuery { fired: id.is_none(), id, member, limit: 1, ..AuditQuery::default() })?;
-    found.first().map(|it| (&it.record).into()).ok_or_else(|| Error::missing("this token has no such decision"))
+    found.first().map(Explanation::from).ok_or_else(|| Error::missing("this token has no such decision"))
 }
 
 #[derive(Deserialize, JsonSchema)]
