@@ -118,3 +118,20 @@ fn a_closed_pipe_is_no_panic() {
         }
     }
 }
+
+#[test]
+fn resuming_an_unknown_halt_is_an_error() {
+    assert!(Sandbox::new().run(&["resume", "deadbeef00"]).exits(2).stderr.contains("no halt has the id"));
+}
+
+#[test]
+fn the_log_tells_namesakes_apart_by_uri() {
+    let guard = "---\nguard: {when: {command: make}}\n---\nNo.";
+    let sandbox = Sandbox::with(&[("a/.agentrules/style.md", guard), ("b/.agentrules/style.md", guard)]);
+    sandbox.run(&["eval", "cd a && make"]).exits(1);
+    let count = |rule: &str| sandbox.json(&["log", "--rule", rule])["decisions"].as_array().unwrap().len();
+    assert_eq!(
+        ["style", "rules://project/a/.agentrules/style.md", "rules://project/b/.agentrules/style.md"].map(count),
+        [1, 1, 0]
+    );
+}

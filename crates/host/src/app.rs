@@ -27,7 +27,7 @@ pub(crate) struct Location {
     /// A settings file, read after the home's and the project's
     #[arg(long, global = true, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
-    /// The project's root [default: the nearest folder with .git or .agentrules]
+    /// The project's root [default: the nearest folder with .git, or else with .agentrules]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) project: Option<PathBuf>,
     /// In place of `AGENTRULES_HOME`, for the library.

@@ -60,6 +60,7 @@ impl<E: std::error::Error + 'static> From<E> for Error {
             _ if any.is::<StoreError>() => Fault::Unavailable,
             (Some(MemoryError::Store(_)), ..) | (_, Some(GuardianError::Store(_)), ..) => Fault::Unavailable,
             (.., Some(RemoteError::Unreachable { .. })) => Fault::Unavailable,
+            (_, Some(GuardianError::UnknownDecision(_) | GuardianError::UnknownHalt(_)), ..) => Fault::Missing,
             (Some(MemoryError::Unknown(_)), ..) | (.., Some(LookupError::Unknown { .. }), _) => Fault::Missing,
             _ => Fault::Mistake,
         };

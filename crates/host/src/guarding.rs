@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use agentrules_domain::guard::{Action, Caller, Engine, Guardian, Past, Policy, Record};
+use agentrules_domain::guard::{Action, Engine, Guardian, Past, Policy, Record};
 use agentrules_domain::rules::Library;
 use agentrules_infra::calls::KnownTools;
 use agentrules_infra::code::AstGrepMatcher;
@@ -104,8 +104,6 @@ impl Guarding {
 
     /// Decides on an action that is only asked about.
     pub(crate) fn ask(&self, library: &Library, action: &Action, client: &str, conversation: Option<String>) -> Record {
-        let caller = Caller { client: client.into(), conversation, can_ask: true, unattended: false, is_hook: false };
-        let (guardian, facts) = (&self.guardian, self.facts());
-        guardian.evaluate(library, action, &guardian.engine.analyse(action, &guardian.layout, &facts), &caller, &facts)
+        self.guardian.ask(library, action, client, conversation, &self.facts())
     }
 }

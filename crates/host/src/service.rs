@@ -26,12 +26,12 @@ pub(crate) struct Service {
 
 pub(crate) enum Venue {
     /// For the user of this machine, whose files and facts are theirs to ask about.
-    Machine(Box<Machine>),
+    Machine(Box<Local>),
     /// For remote callers. It has no port to this machine's files, and its library is a mirror.
     Team(Team),
 }
 
-pub(crate) struct Machine {
+pub(crate) struct Local {
     pub(crate) guarding: Guarding,
     /// Stands for the conversation of a caller that names none.
     pub(crate) conversation: String,
@@ -52,7 +52,7 @@ impl Service {
             library,
             watching,
             decided: Default::default(),
-            venue: Venue::Machine(Box::new(Machine { guarding, conversation })),
+            venue: Venue::Machine(Box::new(Local { guarding, conversation })),
         }
     }
 
@@ -78,7 +78,7 @@ impl Service {
         matches!(self.venue, Venue::Team(_))
     }
 
-    pub(crate) fn machine(&self) -> Result<&Machine> {
+    pub(crate) fn machine(&self) -> Result<&Local> {
         match &self.venue {
             Venue::Machine(machine) => Ok(machine),
             Venue::Team(_) => Err(Error::forbidden("a team server does not offer this; run it on your own machine")),

@@ -119,7 +119,8 @@ impl App {
                 continue;
             }
             let Accepted { added, lifted, .. } = server.call("POST", "/v1/decisions", &report)?;
-            lifted.iter().try_for_each(|id| guardian.resume(Some(id)).map(drop))?;
+            // Another process may have lifted it already, and one that stays is lifted at the next sync.
+            lifted.iter().for_each(|id| _ = guardian.resume(Some(id)));
             (progress.sent, synced.decisions) = (sent, synced.decisions + added);
             synced.lifted.extend(lifted);
             if decisions.len() < limit {

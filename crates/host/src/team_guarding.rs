@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use agentrules_domain::guard::{Caller, DecisionLog, Guardian, Halt, Layout, NoFacts, Record, Shelf, StoreError};
+use agentrules_domain::guard::{DecisionLog, Guardian, Halt, Layout, NoFacts, Record, Shelf, StoreError};
 use agentrules_domain::rules::Library;
 use agentrules_domain::team::{Audit, Reported};
 use agentrules_infra::database::{Database, SharedShelf};
@@ -84,12 +84,8 @@ impl App {
         let conversation = format!("{}/{}", visitor.member, call.conversation().unwrap_or_default());
         // A halt that cannot be looked up must not pass for none.
         self.shared_shelf("halts").find::<Halt>(&conversation)?;
-        let client = agentrules_domain::secrets::excerpt(&visitor.context.client, 100);
-        let caller =
-            Caller { client, conversation: Some(conversation), can_ask: true, unattended: false, is_hook: false };
         let action = guardian.engine.action(&call.tool, call.input, call.context, cwd);
-        let analysis = guardian.engine.analyse(&action, &guardian.layout, &NoFacts);
-        Ok(guardian.evaluate(library, &action, &analysis, &caller, &NoFacts))
+        Ok(guardian.ask(library, &action, &visitor.context.client, Some(conversation), &NoFacts))
     }
 
     /// A member's own halt is lifted at its next sync.

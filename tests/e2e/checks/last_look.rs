@@ -240,3 +240,12 @@ fn an_unfinished_merge_a_stash_and_a_move_bring_in_what_is_not_the_agents() {
         );
     }
 }
+
+#[test]
+fn a_look_that_keeps_giving_up_is_switched_off_for_the_conversation() {
+    let mut sandbox = project();
+    shim_git(&mut sandbox, "exec sleep 5");
+    let notices = [(); 4].map(|()| Turn::begin(&sandbox, "c").scripts("echo BAD >> b.txt").stop().to_string());
+    assert_eq!(notices.each_ref().map(|it| it.contains("gave up")), [true, true, true, false]);
+    assert_mentions(&notices[2], &["off for the rest"]);
+}

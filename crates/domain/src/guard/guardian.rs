@@ -79,6 +79,8 @@ pub enum GuardianError {
     Halted(String),
     #[error("no approval has the id \"{0}\"; `agentrules approve --list` lists them")]
     UnknownApproval(String),
+    #[error("no halt has the id \"{0}\"; `agentrules resume` alone lifts all in this project")]
+    UnknownHalt(String),
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -164,6 +166,20 @@ impl Guardian {
             self.log.append(&record).ok();
         }
         record
+    }
+
+    /// The same, for a call that is only asked about.
+    pub fn ask(
+        &self,
+        library: &Library,
+        action: &Action,
+        client: &str,
+        conversation: Option<String>,
+        facts: &dyn Facts,
+    ) -> Record {
+        let client = secrets::excerpt(client, 100);
+        let caller = Caller { client, conversation, can_ask: true, unattended: false, is_hook: false };
+        self.evaluate(library, action, &self.engine.analyse(action, &self.layout, facts), &caller, facts)
     }
 
     fn decide(&self, rules: &RuleSet, action: &Action, analysis: &Analysis, facts: &dyn Facts) -> Decision {
@@ -282,6 +298,9 @@ impl Guardian {
     pub fn resume(&self, id: Option<&str>) -> Result<Vec<Halt>, GuardianError> {
         let halts =
             id.map_or_else(|| self.halts(), |id| self.halts.list().into_iter().filter(|halt| halt.id == id).collect());
+        if let Some(id) = id.filter(|_| halts.is_empty()) {
+            return Err(GuardianError::UnknownHalt(secrets::excerpt(id, 40)));
+        }
         halts.iter().try_for_each(|halt| self.halts.remove(&halt.conversation).map(drop))?;
         Ok(halts)
     }

@@ -149,7 +149,9 @@ impl<'a> Inspector<'a> {
             let finding = Finding { path, line, rule: rule.into(), severity, message: message.into(), excerpt };
             found.push(Raw { finding, line: change.edit.line(hit).into() });
         };
-        for (rule, guard, then) in &self.guards {
+        // A monorepo has hundreds of nested guards, and few lie above any one file.
+        let may_cover = |rule: &Rule| change.path.contains(&rule.origin.folder);
+        for (rule, guard, then) in self.guards.iter().filter(|(rule, ..)| may_cover(rule)) {
             let Some(trial) = evaluation.closest(rule, guard, &subjects).filter(|trial| trial.result == Truth::True)
             else {
                 continue;

@@ -41,6 +41,8 @@ pub struct Conversation {
     pub(super) turn_started: Option<u64>,
     /// Whether it has made a call that may write, and so has a baseline.
     pub(super) turn_wrote: bool,
+    /// How many last looks in a row have given up.
+    pub(super) slow_looks: u8,
     /// How many prompts it has had.
     pub(super) turns: u64,
     /// When its latest prompt or stop was.

@@ -20,6 +20,8 @@ const SLACK: u64 = 50;
 /// Past this many lines, a file that was changed already is not the agent's as a whole.
 const MAX_NOTED_LINES: usize = 100_000;
 const MAX_SHOWN: usize = 20;
+/// In a repository that is too large for it, each look only costs a second.
+const MAX_SLOW_LOOKS: u8 = 3;
 const GAVE_UP: &str =
     "agentrules: the look at this turn's changes gave up after half a second; run `agentrules check`.";
 
@@ -64,7 +66,14 @@ fn hash(line: &str) -> u32 {
 impl Hook<'_> {
     /// Takes the baseline at a turn's first call that may write, and the look at its stop.
     pub(super) fn follow_turn(&self, event: &Event, due: &Due, state: &mut Conversation, answer: &mut Answer) {
-        let Some(id) = event.caller.conversation.as_deref().filter(|_| !self.guardian.policy.observe) else { return };
+        let Some(id) = event
+            .caller
+            .conversation
+            .as_deref()
+            .filter(|_| !self.guardian.policy.observe && state.slow_looks < MAX_SLOW_LOOKS)
+        else {
+            return;
+        };
         let (key, now) = (format!("baseline {id}"), self.guardian.log.stamp().0);
         if let Some(started) = state.turn_started.filter(|_| due.writes && !state.turn_wrote) {
             // If the first that we hear of a write is its end, it may be among the changes already.
@@ -80,15 +89,28 @@ impl Hook<'_> {
             .map(|baseline| self.last_look(id, baseline))
         {
             Some(Ok(Some(findings))) => {
+                state.slow_looks = 0;
                 let reasons: Vec<_> =
                     answer.stop.take().map(|(_, reason)| reason).into_iter().chain([findings]).collect();
                 answer.stop = Some((Outcome::Deny, reasons.join("\n\n")));
             }
-            Some(Err(TooSlow)) => answer.notice = Some(GAVE_UP.into()),
-            Some(Ok(None)) | None => {}
+            Some(Err(TooSlow)) => {
+                state.slow_looks += 1;
+                let end = if state.slow_looks < MAX_SLOW_LOOKS {
+                    ""
+                } else {
+                    " It is off for the rest of this conversation."
+                };
+                answer.notice = Some(format!("{GAVE_UP}{end}"));
+                (state.turn_started, state.turn_wrote) = (None, false);
+            }
+            Some(Ok(None)) => state.slow_looks = 0,
+            None => {}
         }
         let is_first = matches!(event.stage, Stage::Start { .. }) && state.turn_started.is_none();
-        if is_first || matches!(event.stage, Stage::Prompt { .. } | Stage::Stop { .. }) {
+        if state.slow_looks < MAX_SLOW_LOOKS
+            && (is_first || matches!(event.stage, Stage::Prompt { .. } | Stage::Stop { .. }))
+        {
             (state.turn_started, state.turn_wrote) = (Some(now), false);
         }
     }

@@ -179,9 +179,8 @@ impl Notebook<'_> {
             Err(error) => error.to_string(),
         };
         let known = self.all_scopes(ledger)?;
-        let ids: Vec<_> = known.iter().take(MAX_LISTED).map(|scope| scope.id.as_str()).collect();
-        let more = if known.len() > MAX_LISTED { ", and more in list_scopes" } else { "" };
-        Err(MemoryError::Invalid(format!("{fault}. These exist: {}{more}", ids.join(", "))))
+        let ids: Vec<_> = known.iter().map(|scope| scope.id.as_str()).collect();
+        Err(MemoryError::Invalid(format!("{fault}. These exist: {}", text::some_of(&ids, MAX_LISTED))))
     }
 
     /// As `resolve`, and stores the scope if it is new or has been seen at a new place.

@@ -18,10 +18,10 @@ use crate::text;
 pub enum LookupError {
     #[error("no rule has the id or URI \"{name}\"; {}", match .closest {
         Some(id) => format!("did you mean \"{id}\"?"),
-        None => "list the rules to see their ids".into(),
+        None => "query_rules, or `agentrules list`, shows the ids".into(),
     })]
     Unknown { name: String, closest: Option<String> },
-    #[error("several rules have the id \"{name}\"; use one of these URIs: {}", .uris.join(", "))]
+    #[error("several rules have the id \"{name}\"; use one of these URIs: {}", text::some_of(.uris, 10))]
     Ambiguous { name: String, uris: Vec<String> },
 }
 

@@ -58,8 +58,8 @@ pub enum AccessError {
     BadName,
     #[error("a token named {0} exists; revoke it first, or choose another name")]
     Taken(String),
-    #[error("no token has that name; `agentrules token list` lists them")]
-    Unknown,
+    #[error("no token has the name \"{0}\"; `agentrules token list` lists them")]
+    Unknown(String),
     #[error(transparent)]
     Store(#[from] StoreError),
 }
@@ -83,7 +83,11 @@ impl Token {
     }
 
     pub fn revoke(store: &dyn TokenStore, name: &str, now: Timestamp) -> Result<Self, AccessError> {
-        let token = store.all()?.into_iter().find(|token| token.name == name).ok_or(AccessError::Unknown)?;
+        let token = store
+            .all()?
+            .into_iter()
+            .find(|token| token.name == name)
+            .ok_or_else(|| AccessError::Unknown(crate::secrets::excerpt(name, 64)))?;
         let token = Self { revoked: token.revoked.or(Some(now)), ..token };
         store.replace(&token)?;
         Ok(token)

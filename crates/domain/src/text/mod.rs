@@ -103,6 +103,13 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// "a, b, and 7 more".
+pub fn some_of(items: &[impl AsRef<str>], limit: usize) -> String {
+    let shown: Vec<_> = items.iter().take(limit).map(AsRef::as_ref).collect();
+    let more = if items.len() > limit { format!(", and {} more", items.len() - limit) } else { String::new() };
+    shown.join(", ") + &more
+}
+
 /// Characters that a reviewer cannot see and a model can read. The joiners, which emoji and several scripts need,
 /// are not among them.
 pub fn is_hidden(letter: char) -> bool {

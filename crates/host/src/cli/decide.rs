@@ -75,7 +75,7 @@ pub(super) fn test(app: &App, ids: Vec<String>, out: &mut Output) -> Result<Exit
     let untested = rules
         .iter()
         .filter(|rule| !rule.metadata.guards.is_empty() && !results.iter().any(|(it, _)| it.origin == rule.origin));
-    untested.for_each(|rule| out.line(format!("{}: has no examples", rule.id())));
+    untested.for_each(|rule| out.line(format!("{}: has no examples", rule.origin.path)));
     out.line(format!(
         "{} of {}: {} right, {failed} wrong",
         counted(results.len(), "example"),

@@ -14,6 +14,7 @@ use crate::app::App;
 use crate::error::{Error, Result};
 
 const EXAMPLE: &str = include_str!("example.md");
+const MAX_SHOWN: usize = 20;
 
 pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
     let set = app.rules(Reach::Everything);
@@ -41,12 +42,18 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
     out.line(if is_new {
         format!("Created {name}.")
     } else {
-        format!("{FOLDER}/ is already started, and was left as it is.")
+        format!("{} is already started, and was left as it is.", app.project.root.join(FOLDER).display())
     });
     if !found.is_empty() {
         out.line(format!("Found {}, served in place:", counted(found.values().sum(), "existing rule")));
-        out.table(&[], found.iter().map(|(path, count)| vec![format!("  {path}"), count.to_string()]));
+        let more = found.len().checked_sub(MAX_SHOWN + 1).map(|more| vec![format!("  and {} more places", more + 1)]);
+        out.table(
+            &[],
+            found.iter().take(MAX_SHOWN).map(|(path, count)| vec![format!("  {path}"), count.to_string()]).chain(more),
+        );
     }
-    out.line("Next: `agentrules list` shows the rules, and `agentrules lint` checks them.");
+    out.line(
+        "Next: `agentrules install` hooks your agents up. `agentrules list` shows the rules, and `lint` checks them.",
+    );
     Ok(Exit::Success)
 }

@@ -24,7 +24,7 @@ pub(super) struct Where {
     /// Show what would change, and change nothing
     #[arg(long)]
     pub(super) dry_run: bool,
-    /// The pre-commit hook that runs `check --staged`; alone, only that
+    /// The pre-commit hook that runs `check --staged`; with no client named, only that
     #[arg(long, conflicts_with = "user")]
     git_hook: bool,
 }
@@ -81,11 +81,17 @@ pub(super) fn install(
         if !ids.is_empty() {
             let at_start: usize =
                 rules.iter().filter(|rule| rule.is_always_loaded()).map(|rule| rule.body.chars().count()).sum();
-            let names = text::clip(&ids.join(", "), 300).into_owned();
+            let (count, names) = (counted(ids.len(), "rule"), text::some_of(&ids, 8));
             out.line(format!(
-                "  It will newly be told {}, with {at_start} characters at the start: {names}",
-                counted(ids.len(), "rule")
+                "  The hooks give it {count} that it does not load by itself, each when it applies: {names}"
             ));
+            match crate::hooks::room(client.name) {
+                _ if at_start == 0 => {}
+                room if at_start <= room => out.line(format!("  Of those, {at_start} characters come at the start.")),
+                room => out.line(format!(
+                    "  The always rules have {at_start} characters, and it takes {room} at once, so some come only by id. Give them applyTo."
+                )),
+            }
         }
         snippet.iter().for_each(|snippet| {
             out.line(format!("  It has no file for servers at this level. Paste this among its servers: {snippet}"))

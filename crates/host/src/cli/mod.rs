@@ -56,7 +56,7 @@ enum Command {
     Init,
     /// Register the server and the hooks with your clients
     Install(install::Install),
-    /// Remove that registration, and keep rules and data
+    /// Remove that registration, and keep rules and data; with no client named, the git hook goes too
     Uninstall {
         #[command(flatten)]
         at: install::Where,
@@ -172,6 +172,11 @@ pub(crate) fn main() -> ExitCode {
                 let fault =
                     error.to_string().lines().next().map(|line| format!("{line}; run `agentrules install` again"));
                 return crate::hooks::main(client.map_or("", String::as_str), &Location::default(), fault);
+            }
+            None if error.use_stderr() && words.first().is_some_and(|word| word == "eval") => {
+                error.print().ok();
+                output::error("put the whole command in quotes: agentrules eval 'git reset --hard'");
+                return ExitCode::from(2);
             }
             None => error.exit(),
         },

@@ -67,10 +67,11 @@ pub(super) fn list(app: &App, list: List, out: &mut Output) -> Result<Exit> {
                 rule.id().to_string(),
                 rule.origin.source.name().into(),
                 text::clip(&applies(rule), 50).into_owned(),
+                rule.metadata.guards.iter().map(|guard| guard.then).max().map_or("", |then| then.name()).into(),
                 description,
             ]
         };
-        out.table(&["ID", "SOURCE", "APPLIES", "DESCRIPTION"], found.iter().map(|rule| row(rule)));
+        out.table(&["ID", "SOURCE", "APPLIES", "GUARD", "DESCRIPTION"], found.iter().map(|rule| row(rule)));
     }
     Ok(Exit::Success)
 }
@@ -144,7 +145,7 @@ pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
     let count = |severity: Severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     if out.wants_json {
-        out.json(&json!({ "diagnostics": diagnostics.iter().map(wire::Diagnostic::from).collect::<Vec<_>>() }))?;
+        out.json(&json!({ "ok": errors + warnings == 0, "diagnostics": diagnostics.iter().map(wire::Diagnostic::from).collect::<Vec<_>>() }))?;
     } else {
         diagnostics.iter().for_each(|diagnostic| out.diagnostic(diagnostic));
         out.line(format!(

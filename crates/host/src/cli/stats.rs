@@ -2,7 +2,7 @@
 
 use agentrules_domain::rules::Reach;
 use agentrules_domain::stats::{DAYS, Stats, Usage};
-use agentrules_domain::text::counted;
+use agentrules_domain::text::{self, counted};
 
 use super::Exit;
 use super::output::{self, BOLD, Output, PLAIN};
@@ -33,7 +33,7 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
         ("\nNot counted, since the agent fetches them or its client loads them: ", &stats.unseen),
     ] {
         if !ids.is_empty() {
-            out.styled(&[(BOLD, title), (PLAIN, &ids.join(", "))]);
+            out.styled(&[(BOLD, title), (PLAIN, &text::some_of(ids, 30))]);
         }
     }
     if let Some(percent) = (100 * stats.delivered_chars).checked_div(stats.everything_chars) {

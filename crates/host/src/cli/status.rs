@@ -16,7 +16,8 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
         out.json(&status)?;
         return Ok(Exit::Success);
     }
-    let list = |items: &[String]| if items.is_empty() { "none".into() } else { items.join(", ") };
+    let list =
+        |items: &[String]| if items.is_empty() { "none".into() } else { agentrules_domain::text::some_of(items, 12) };
     let memory = status.memory.unwrap_or_default();
     let fields = [
         ("project", status.project),

@@ -90,15 +90,15 @@ fn roles() -> impl TypedValueParser<Value = Role> {
 
 pub(super) fn token(app: &App, command: TokenCommand, out: &mut Output) -> Result<Exit> {
     let (store, now) = (&*app.database, Timestamp::now());
-    let describe =
-        |it: &Token| json!({ "name": it.name, "role": it.role, "created": it.created, "revoked": it.revoked });
+    let time = |time: Timestamp| format!("{time:.3}");
+    let describe = |it: &Token| json!({ "name": it.name, "role": it.role, "created": time(it.created), "revoked": it.revoked.map(time) });
     match command {
         TokenCommand::Create { name, role } => {
             let secret = Token::create(store, &name, role, random()?, now)?;
             out.either(&json!({ "name": name, "role": role, "token": secret }), &secret)
         }
         TokenCommand::Revoke { name } => {
-            out.either(&describe(&Token::revoke(store, &name, now)?), &format!("Revoked {name}."))
+            out.either(&json!({ "revoked": describe(&Token::revoke(store, &name, now)?) }), &format!("Revoked {name}."))
         }
         TokenCommand::List => {
             let (tokens, day) = (store.all()?, |time: Timestamp| time.strftime("%F").to_string());
@@ -166,7 +166,7 @@ pub(super) struct Audit {
     #[arg(long, value_enum, ignore_case = true, default_value_t = AuditFormat::Jsonl)]
     format: AuditFormat,
     /// Only the decisions from this day on, in UTC
-    #[arg(long, value_name = "YYYY-MM-DD")]
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = |day: &str| day.parse::<jiff::civil::Date>().or(Err("it must be a date")))]
     since: Option<jiff::civil::Date>,
     /// Only the decisions in which a guard fired
     #[arg(long)]

@@ -55,6 +55,11 @@ pub(crate) fn preview(app: &App, client: &str) -> Vec<Arc<Rule>> {
     )
 }
 
+/// How many bytes of context a client takes at once.
+pub(crate) fn room(client: &str) -> usize {
+    Client::named(client).map_or(0, |client| client.room)
+}
+
 fn reply(registered: &str, location: &Location, fault: Option<String>) -> Option<Reply> {
     let (json, limit) = match input::read() {
         Input::Json(json) => (json, None),
