@@ -15,15 +15,15 @@ const LENGTH_EFFECT: f32 = 0.75;
 
 #[derive(Debug)]
 pub(super) struct WordIndex {
-    /// For each term's hash: the rules that have it, by position, and how often.
-    postings: FxHashMap<u64, Vec<(u32, u32)>>,
+    /// For each term's hash: the rules that have it, each as its position and, in the low byte, how often.
+    postings: FxHashMap<u64, Vec<u32>>,
     /// For each rule: its length against the average.
     lengths: Vec<f32>,
 }
 
 impl WordIndex {
     pub(super) fn new<'a>(rules: impl Iterator<Item = &'a Arc<Rule>>) -> Self {
-        let mut postings: FxHashMap<u64, Vec<(u32, u32)>> = FxHashMap::default();
+        let mut postings: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
         let (mut terms, mut lengths) = (Terms::default(), Vec::new());
         for (position, rule) in (0..).zip(rules) {
             let about = &rule.metadata;
@@ -35,8 +35,8 @@ impl WordIndex {
                     length += 1.0;
                     let rules = postings.entry(FxBuildHasher.hash_one(&term.text)).or_default();
                     match rules.last_mut() {
-                        Some((last, count)) if *last == position => *count += weight,
-                        _ => rules.push((position, weight)),
+                        Some(last) if *last >> 8 == position => *last += weight.min(0xFF - (*last & 0xFF)),
+                        _ => rules.push(position << 8 | weight),
                     }
                 });
             }
@@ -54,7 +54,7 @@ impl WordIndex {
         for rules in terms.iter().filter_map(|term| self.postings.get(&FxBuildHasher.hash_one(term))) {
             let (all, having) = (self.lengths.len() as f32, rules.len() as f32);
             let rarity = ((all - having + 0.5) / (having + 0.5)).ln_1p();
-            for &(position, count) in rules {
+            for (position, count) in rules.iter().map(|packed| (packed >> 8, packed & 0xFF)) {
                 if let (Some(score), Some(length)) =
                     (scores.get_mut(position as usize), self.lengths.get(position as usize))
                 {

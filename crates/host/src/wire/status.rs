@@ -84,9 +84,13 @@ impl Status {
             (true, false) => Err("the system refused a file watcher; call reload_rules after an edit"),
             (true, true) => Ok("a running server reloads on edits"),
         };
-        let counts = app.remembering("status").counts();
+        // Someone who wants only the rules server never loads a database.
+        let counts = match settings.storage.url.is_empty() && !app.database_file().exists() {
+            true => Ok(MemoryCounts::default()),
+            false => app.remembering("status").counts().map_err(|error| error.to_string()),
+        };
         let memory =
-            match app.database.examine().map_err(|error| error.0).and(counts.as_ref().map_err(ToString::to_string)) {
+            match counts.as_ref().map_err(Clone::clone).and_then(|_| app.database.examine().map_err(|error| error.0)) {
                 Err(error) => Err(error),
                 Ok(_) if !app.uses_memory() => Err("server.toolsets leaves it out".into()),
                 Ok(_) if settings.storage.url.is_empty() => Ok(slashed(&app.database_file())),

@@ -147,6 +147,9 @@ impl Engine for Sqlite {
     }
 
     fn examine(&self) -> Result<()> {
+        if !self.file.exists() {
+            return Ok(());
+        }
         let mut open = self.open(Mode::Read)?;
         let found = version(&open.connection).map_err(|error| self.fault(&error))?;
         if open.run("PRAGMA quick_check(1)", &[])?.first().is_some_and(|row| row.text(0) != "ok") {

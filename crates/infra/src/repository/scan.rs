@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use agentrules_domain::diagnostic::{Code, Diagnostic, Severity};
 use rustc_hash::FxHashSet;
@@ -14,6 +15,10 @@ use crate::dialect::{self, Step};
 use crate::project::{Project, canonical};
 use crate::team::TeamFiles;
 use crate::watch::Interest;
+
+const MAX_OPEN_FOLDERS: usize = 64;
+/// Below this many files, starting a thread costs more than it saves.
+const SHARED_FROM: usize = 300;
 
 #[derive(Debug)]
 pub(super) struct Found {
@@ -53,6 +58,8 @@ impl Scan {
             walked: FxHashSet::default(),
             trail: Vec::new(),
             base: 0,
+            unstamped: Vec::new(),
+            open_folders: 0,
             scan: Self::default(),
         };
         // A listed directory of the user's may be a symlink to anywhere. One in the project is the project's word.
@@ -76,6 +83,7 @@ impl Scan {
             scanner.listed(&directory);
         }
 
+        scanner.stamp();
         let mut scan = scanner.scan;
         let team = TeamFiles::of(project).rules_file();
         if let Ok(metadata) = team.metadata() {
@@ -104,6 +112,9 @@ struct Scanner<'a> {
     /// The real folders that lead to the current one.
     trail: Vec<PathBuf>,
     base: usize,
+    /// Plain files, whose stamps are still to be taken. Each keeps its folder open.
+    unstamped: Vec<(DirEntry, Found)>,
+    open_folders: usize,
     scan: Scan,
 }
 
@@ -153,7 +164,7 @@ impl Scanner<'_> {
         }
         self.scan.interest.folders.insert(real.to_owned());
         self.trail.push(real.to_owned());
-        let mut folders = Vec::new();
+        let (mut folders, is_linked) = (Vec::new(), real.as_os_str() != path.as_os_str());
         for entry in self.entries(path, real) {
             let name = entry.file_name();
             let is_candidate = dialect::is_candidate(&name.to_string_lossy());
@@ -166,6 +177,11 @@ impl Scanner<'_> {
             {
                 continue;
             }
+            if kind.is_file() && !is_linked {
+                let found = Found { path: entry.path(), target: None, stamp: Stamp::default(), base: self.base };
+                self.unstamped.push((entry, found));
+                continue;
+            }
             let path = path.join(&name);
             match self.resolve(&path, &entry) {
                 Some((real, metadata)) if metadata.is_dir() => folders.push((kind.is_symlink(), path, real)),
@@ -173,12 +189,37 @@ impl Scanner<'_> {
                 _ => {}
             }
         }
+        self.open_folders += 1;
+        if self.open_folders >= MAX_OPEN_FOLDERS {
+            self.stamp();
+        }
         // Real folders first, so that a link to one of them is the one that is passed over.
         folders.sort();
         for (_, path, real) in folders {
             self.folder(&path, &real);
         }
         self.trail.pop();
+    }
+
+    /// Most of a hook's time at a thousand rules goes here, so a second thread takes half.
+    fn stamp(&mut self) {
+        let stamp = |files: &mut [(DirEntry, Found)]| {
+            files
+                .iter_mut()
+                .for_each(|(entry, found)| found.stamp = entry.metadata().as_ref().map(Stamp::of).unwrap_or_default());
+        };
+        let half = if self.unstamped.len() < SHARED_FROM { 0 } else { self.unstamped.len() / 2 };
+        let (theirs, ours) = self.unstamped.split_at_mut(half);
+        let is_shared = thread::scope(|scope| {
+            let helper = (half > 0).then(|| thread::Builder::new().spawn_scoped(scope, || stamp(theirs)));
+            stamp(ours);
+            helper.is_some_and(|started| started.is_ok())
+        });
+        if !is_shared {
+            stamp(theirs);
+        }
+        self.scan.found.extend(self.unstamped.drain(..).map(|(_, found)| found));
+        self.open_folders = 0;
     }
 
     fn file(&mut self, path: PathBuf, real: PathBuf, metadata: &Metadata) {

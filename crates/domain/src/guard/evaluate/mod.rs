@@ -131,7 +131,8 @@ impl<'a> Evaluation<'a> {
 
     /// The first trial that fires, or else the one that came closest, if any came close at all.
     pub(super) fn closest(&self, rule: &'a Rule, guard: &'a Guard, subjects: &'a [Subject<'a>]) -> Option<Trial<'a>> {
-        let base = self.case.layout.resolve(&self.case.layout.root, &rule.origin.folder);
+        let (layout, folder) = (self.case.layout, &rule.origin.folder);
+        let base = if folder.is_empty() { layout.root.clone() } else { layout.resolve(&layout.root, folder) };
         let (mut best, mut best_score) = (None, 0);
         for subject in subjects.iter().filter(|subject| self.covers(rule, &base, subject.effect)) {
             let mut trial = Trial::new(subject, rule, base.clone());
