@@ -47,6 +47,8 @@ pub enum Code {
     Unreadable,
     UntrustedSetting,
     OutdatedRegistration,
+    /// One of the team's rules is not in force, and only the team can mend it.
+    TeamRule,
 }
 
 impl Code {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use agentrules_domain::guard::StoreError;
 use agentrules_domain::hook::{Cadence, Notes};
-use agentrules_domain::memory::{Material, MemoryStore, Notebook, Room, ScopeChange};
+use agentrules_domain::memory::{Change, Kind, Material, MemoryStore, Notebook, Question, Room, ScopeChange, Status};
 use agentrules_domain::{secrets, text};
 use agentrules_infra::team::{Connection, RemoteError, TeamFiles};
 use jiff::Timestamp;
@@ -21,6 +21,7 @@ use crate::wire::{self, Boot, Brief, ListScopes, Memories, Recall, Remember, Rem
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Leaves the rest of a second to the start hook's other work.
 const BRIEF_PATIENCE: Duration = Duration::from_millis(800);
+const TEAM_IS_MISSING: &str = "The team's notes could not be fetched; the boot tool tries again.";
 
 /// Memory, in the terms that tools, routes and commands share. A team's member writes `global` here and all else to
 /// the team, and reads both.
@@ -92,10 +93,13 @@ impl Notes for App {
         let memory = (self.settings.memory.boot && self.uses_memory())
             .then(|| self.remembering_within("hook", BRIEF_PATIENCE))?;
         let own = self.has_database_file().then(|| memory.notebook.material(None, true).ok()).flatten();
-        let material =
-            own.unwrap_or_default().join(memory.teams_material(None).and_then(Result::ok).unwrap_or_default());
-        let room = Room { chars: self.settings.memory.boot_chars, bytes: max_bytes };
-        (!material.is_empty()).then(|| memory.notebook.brief(material, room).trim_end().to_owned())
+        let teams = memory.teams_material(None).transpose();
+        let is_missing = teams.is_err() && TeamFiles::of(&self.project).is_in_use(&self.project.repository());
+        let material = own.unwrap_or_default().join(teams.ok().flatten().unwrap_or_default());
+        let room =
+            Room { chars: self.settings.memory.boot_chars, bytes: max_bytes.saturating_sub(TEAM_IS_MISSING.len() + 1) };
+        let brief = (!material.is_empty()).then(|| memory.notebook.brief(material, room).trim_end().to_owned());
+        brief.into_iter().chain(is_missing.then(|| TEAM_IS_MISSING.into())).reduce(|brief, note| brief + "\n" + &note)
     }
 
     fn is_in_use(&self) -> bool {
@@ -113,6 +117,10 @@ fn path(collection: &str, id: &str) -> String {
 }
 
 impl Remembering<'_> {
+    pub(crate) fn is_member(&self) -> bool {
+        self.team.is_some()
+    }
+
     /// `None` for someone who is in no team.
     fn ask<T: DeserializeOwned>(&self, method: &str, path: &str, arguments: &impl Serialize) -> Option<Result<T>> {
         let call = |team: &Connection| match team.call(method, path, &json!(arguments)) {
@@ -164,26 +172,48 @@ impl Remembering<'_> {
     }
 
     pub(crate) fn remember(&self, note: Remember) -> Result<Remembered> {
-        if self.team.is_none() || note.scope.as_deref().map_or(self.notebook.project.is_none(), is_global) {
+        if !self.is_member() || note.scope.as_deref().map_or(self.notebook.project.is_none(), is_global) {
             return Ok(self.notebook.remember(note.try_into()?)?.into());
         }
         // A secret does not leave this machine. With an id, the note can be sent again if no answer comes.
         let (text, id) =
             (secrets::redact(&note.text).into_owned(), note.id.clone().unwrap_or_else(|| self.notebook.store.new_id()));
-        let (was_redacted, note) = (text != note.text, Remember { text, id: Some(id), ..note });
+        let (own, supersedes): (Vec<_>, _) = note.supersedes.into_iter().partition(|id| self.notebook.show(id).is_ok());
+        let (was_redacted, note) = (text != note.text, Remember { text, id: Some(id), supersedes, ..note });
         let send = || {
             self.ask::<Remembered>("POST", "/v1/memories", &note).unwrap_or_else(|| Err(Error::new("there is no team")))
         };
         match send().or_else(|error| if error.fault == Fault::Unavailable { send() } else { Err(error) }) {
             Ok(written) => {
                 note.scope.is_none().then(|| self.mark_in_use());
-                Ok(Remembered { redacted: was_redacted || written.redacted, ..written })
+                let superseded = [written.superseded, self.retire(own, &note)].concat();
+                Ok(Remembered { redacted: was_redacted || written.redacted, superseded, ..written })
             }
             Err(error) if error.fault == Fault::Unavailable => {
                 Err(Error::new(format!("this may not have been stored: {error}")))
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// What a note that went to the team supersedes here, from before the joining. Gives their ids.
+    fn retire(&self, mut ids: Vec<String>, note: &Remember) -> Vec<String> {
+        if note.kind.parse() == Ok(Kind::Status) {
+            let scopes = vec![note.scope.clone().unwrap_or("project".into())];
+            let question = Question {
+                words: None,
+                kinds: vec![Kind::Status],
+                scopes,
+                statuses: vec![Status::Active],
+                limit: usize::MAX,
+            };
+            let active = self.notebook.recall(&question).into_iter().flatten().map(|found| found.memory);
+            ids.extend(active.filter(|it| it.branch.is_none() || it.branch == self.notebook.branch).map(|it| it.id));
+        }
+        ids.retain(|id| {
+            self.notebook.update(id, Change { status: Some(Status::Superseded), ..Change::default() }).is_ok()
+        });
+        ids
     }
 
     pub(crate) fn recall(&self, recall: Recall) -> Result<Memories> {
@@ -212,6 +242,13 @@ impl Remembering<'_> {
     }
 
     pub(crate) fn update(&self, update: Update) -> Result<wire::Memory> {
+        if let Some(scope) = update.scope.as_deref().filter(|_| self.is_member())
+            && is_global(scope) != self.notebook.show(&update.id).is_ok()
+        {
+            return Err(Error::new(
+                "global is yours and the other scopes are the team's, so it cannot move there; remember it anew",
+            ));
+        }
         let own = self.notebook.update(&update.id, update.clone().try_into()?);
         self.wherever(own.map(Into::into).map_err(Error::from), || {
             let text = update.text.as_deref().map(|text| secrets::redact(text).into_owned());
@@ -222,7 +259,9 @@ impl Remembering<'_> {
     }
 
     pub(crate) fn delete(&self, ids: &[String]) -> Result<Vec<String>> {
-        let Some(_) = self.team else { return Ok(self.notebook.delete(ids)?) };
+        if !self.is_member() {
+            return Ok(self.notebook.delete(ids)?);
+        }
         for id in ids {
             let own = self.notebook.delete(std::slice::from_ref(id)).map(|ids| json!(ids));
             self.wherever(own.map_err(Error::from), || self.ask("DELETE", &path("memories", id), &()))?;
@@ -232,12 +271,17 @@ impl Remembering<'_> {
 
     pub(crate) fn scopes(&self, filter: ListScopes) -> Result<Scopes> {
         let (scopes, own) = self.notebook.scopes(filter.kind.as_deref(), filter.status.as_deref())?;
-        let mut scopes: Vec<_> = scopes.into_iter().map(|scope| wire::Scope::new(scope, own.as_ref())).collect();
-        if let Some(Scopes { scopes: teams }) = self.ask("GET", "/v1/scopes", &filter).transpose()? {
-            scopes.retain(|scope| is_global(&scope.id));
-            scopes.extend(teams.into_iter().filter(|scope| !is_global(&scope.id)));
+        let scopes = scopes.into_iter().map(|scope| wire::Scope::new(scope, own.as_ref())).collect();
+        let (parts, note) = Self::both(Ok(Scopes { scopes, note: None }), self.ask("GET", "/v1/scopes", &filter))?;
+        let mut scopes: Vec<wire::Scope> = Vec::new();
+        for scope in parts.into_iter().flat_map(|part| part.scopes) {
+            match scopes.iter_mut().find(|known| known.id == scope.id || (known.current && scope.current)) {
+                Some(_) if is_global(&scope.id) => {}
+                Some(known) => *known = scope,
+                None => scopes.push(scope),
+            }
         }
-        Ok(Scopes { scopes })
+        Ok(Scopes { scopes, note })
     }
 
     pub(crate) fn save_scope(&self, scope: SaveScope) -> Result<wire::Scope> {

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, RwLock};
 
-use agentrules_domain::guard::{Outcome, Record};
+use agentrules_domain::guard::{Halt, Outcome, Record};
 use agentrules_domain::memory::Identity;
 use agentrules_domain::rules::Library;
 use agentrules_domain::team::{Bundle, OwnLog, Role, Trail};
@@ -95,7 +95,10 @@ impl Service {
     pub(crate) fn status(&self) -> Status {
         let rules = self.library.snapshot();
         if self.is_remote() {
-            Status::for_a_team(&self.app, &rules)
+            Status {
+                halts: self.app.shared_shelf("halts").all::<Halt>().map_or(0, |halts| halts.len()),
+                ..Status::for_a_team(&self.app, &rules)
+            }
         } else {
             Status::of(&self.app, &rules, self.watching)
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use agentrules_domain::guard::Record;
 use agentrules_domain::team::Role;
-use agentrules_infra::team::{Connection, Membership, Progress, TeamFiles};
+use agentrules_infra::team::{Connection, Membership, Progress, RemoteError, TeamFiles};
 use axum::http::Uri;
 use serde::Serialize;
 use serde_json::json;
@@ -118,7 +118,13 @@ impl App {
                 limit /= 2;
                 continue;
             }
-            let Accepted { added, lifted, .. } = server.call("POST", "/v1/decisions", &report)?;
+            let Accepted { added, lifted, .. } = match server.call("POST", "/v1/decisions", &report) {
+                Err(RemoteError::Refused { status: 413, .. }) if limit > 1 => {
+                    limit /= 2;
+                    continue;
+                }
+                answer => answer?,
+            };
             // Another process may have lifted it already, and one that stays is lifted at the next sync.
             lifted.iter().for_each(|id| _ = guardian.resume(Some(id)));
             (progress.sent, synced.decisions) = (sent, synced.decisions + added);

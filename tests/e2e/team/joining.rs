@@ -227,3 +227,20 @@ fn a_sync_that_is_under_way_does_not_bring_the_rules_back_after_the_leaving() {
     });
     assert_eq!((tries(&member, "make deploy").as_str(), member.path(TEAM).exists()), ("", false));
 }
+
+#[test]
+fn a_rule_that_the_project_has_too_counts_once() {
+    let files = [DEPLOY, ("web/.agentrules/web.md", "Nested.")];
+    let office = Office::with(&files);
+    let member = office.member("laptop");
+    files.iter().for_each(|(path, text)| member.write(path, text));
+    assert_eq!(member.json(&["eval", "make deploy"])["matches"].as_array().unwrap().len(), 1);
+    assert_eq!([member.show("web")["source"].take(), member.show("deploy")["source"].take()], ["project"; 2]);
+}
+
+#[test]
+fn a_member_is_told_of_a_rule_that_is_broken_at_the_server() {
+    let office = Office::with(&[(".agentrules/deploy.md", "---\nguard: {when: {comand: make}}\n---\nNo.")]);
+    let told = office.member("laptop").claude("c", "SessionStart", serde_json::json!({})).to_string();
+    assert!(told.contains("the team's rules") && told.contains("deploy.md"), "{told}");
+}

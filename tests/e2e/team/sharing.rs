@@ -164,3 +164,28 @@ fn a_caller_with_no_project_writes_to_the_teams_global() {
     office.call("remember", json!({"kind": "decision", "text": "Use tabs"}));
     assert_eq!(column(&office.get("/v1/memories")["memories"], "scope"), ["global"]);
 }
+
+#[test]
+fn notes_from_before_the_joining_are_superseded_and_none_moves_between_the_stores() {
+    let (office, member) = (Office::with(&[]), Sandbox::new());
+    let add = |args: &[&str]| text(&member.json(&[&["memory", "add"], args].concat())["id"]).to_owned();
+    let (old, own) = (add(&["old choice"]), add(&["--scope", "global", "mine"]));
+    add(&["-k", "status", "old status"]);
+    member.pipe(&["install", "--remote", &office.server.url], &office.admin).exits(0);
+    let new = add(&["--supersedes", &old, "new choice"]);
+    add(&["-k", "status", "new status"]);
+    assert_eq!(recalled(&member), ["mine", "new choice", "new status"]);
+    for (id, scope) in [(&new, "global"), (&own, "project")] {
+        member.run(&["memory", "update", id, "--scope", scope]).exits(2);
+    }
+}
+
+#[test]
+fn a_batch_shrinks_to_the_servers_limit() {
+    let mut sandbox = Sandbox::new();
+    sandbox.env("AGENTRULES_HTTP_MAX_BODY_BYTES", "2000");
+    let office = Office::open(sandbox, &[]);
+    let member = office.member("laptop");
+    (0..12).for_each(|number| _ = tries(&member, &format!("echo {number}")));
+    assert_eq!(member.json(&["sync"])["decisions"], 12);
+}

@@ -299,7 +299,8 @@ impl Hook<'_> {
     fn untold(&self, state: &Conversation) -> Vec<(String, Diagnostic)> {
         let rules = self.library.snapshot();
         let matters = |it: &&Diagnostic| {
-            it.severity == Severity::Error || (it.severity == Severity::Warning && it.code == Code::UntrustedSetting)
+            it.severity == Severity::Error
+                || (it.severity == Severity::Warning && matches!(it.code, Code::UntrustedSetting | Code::TeamRule))
         };
         let problems = self.problems.iter().chain(rules.problems()).filter(matters).take(200);
         problems

@@ -182,7 +182,8 @@ impl Rule {
     /// Whether this rule's guidance takes the place of `other`'s, for the files in this rule's folder.
     pub fn replaces(&self, other: &Self) -> bool {
         let (near, far) = (&self.origin, &other.origin);
-        let inside = far.folder.is_empty() || near.folder.strip_prefix(&far.folder).is_some_and(|r| r.starts_with('/'));
+        let inside = far.folder.is_empty()
+            || near.folder.strip_prefix(&far.folder).is_some_and(|r| r.is_empty() || r.starts_with('/'));
         near.id == far.id
             && self.activation != Activation::Guard
             && (near.source, near.folder.len()) > (far.source, far.folder.len())

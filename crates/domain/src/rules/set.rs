@@ -2,14 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
 use percent_encoding::percent_decode_str;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::file_index::FileIndex;
 use super::search::WordIndex;
-use super::{Activation, Loaded, ProjectPath, Prompt, Request, Rule, RuleId, Source, Trust};
+use super::{Activation, Loaded, Metadata, ProjectPath, Prompt, Request, Rule, RuleId, Source, Trust};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::guard::Guard;
 use crate::text;
@@ -90,6 +91,7 @@ impl RuleSet {
             requests.extend(withhold_untrusted(rule, &selection.trust, &mut diagnostics));
         }
         diagnostics.sort();
+        drop_teams_copies(&mut rules);
 
         let mut by_id: FxHashMap<RuleId, Vec<usize>> = FxHashMap::default();
         for (position, rule) in rules.iter().enumerate() {
@@ -273,6 +275,20 @@ impl RuleSet {
         let mut counts: Vec<_> = counts.into_values().collect();
         counts.sort_by_key(|(_, count)| Reverse(*count));
         counts
+    }
+}
+
+/// A member's clone often holds the very files that the team serves, and a guard is to fire once.
+fn drop_teams_copies(rules: &mut Vec<Arc<Rule>>) {
+    let guards = |rule: &Rule| {
+        let Metadata { guards, guards_as_written, apply_to, .. } = &rule.metadata;
+        FxBuildHasher.hash_one((rule.id(), &rule.origin.folder, guards.len(), guards_as_written, apply_to.written()))
+    };
+    let is_teams = |rule: &Rule| rule.origin.source == Source::Team && rule.metadata.has_guard;
+    if rules.iter().any(|rule| is_teams(rule)) {
+        let own: FxHashSet<_> =
+            rules.iter().filter(|rule| rule.origin.source > Source::Team).map(|rule| guards(rule)).collect();
+        rules.retain(|rule| !(is_teams(rule) && own.contains(&guards(rule))));
     }
 }
 

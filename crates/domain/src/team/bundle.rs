@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use crate::diagnostic::Severity;
 use crate::rules::{Activation, Rule, RuleSet, Source};
 use crate::text;
 
@@ -14,6 +15,9 @@ pub struct Bundle {
     /// By name, since every binary has them.
     pub presets: Vec<String>,
     pub rules: Vec<BundledRule>,
+    /// The errors that keep others of its rules from being in force.
+    #[serde(default)]
+    pub faults: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -29,8 +33,15 @@ impl Bundle {
     pub fn of(rules: &RuleSet, presets: &[String]) -> Self {
         let is_in_force = |rule: &&std::sync::Arc<Rule>| !rules.is_replaced(rule) || !rule.metadata.guards.is_empty();
         let shared = rules.all().filter(|rule| rule.origin.source > Source::Team).filter(is_in_force);
-        let rules: Vec<_> = shared.map(|rule| BundledRule::of(rule, rules.is_replaced(rule))).collect();
-        Self { digest: text::digest(&[&json!((presets, &rules)).to_string()]), presets: presets.into(), rules }
+        let bundled: Vec<_> = shared.map(|rule| BundledRule::of(rule, rules.is_replaced(rule))).collect();
+        let errors = rules.problems().filter(|problem| problem.severity == Severity::Error);
+        let faults: Vec<_> = errors.take(100).map(ToString::to_string).collect();
+        Self {
+            digest: text::digest(&[&json!((presets, &bundled, &faults)).to_string()]),
+            presets: presets.into(),
+            rules: bundled,
+            faults,
+        }
     }
 }
 

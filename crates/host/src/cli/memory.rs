@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use agentrules_domain::text::{self, counted};
 use serde_json::{Value, json};
 
-use super::output::{BOLD, DIM, Output, PLAIN, YELLOW};
+use super::output::{self, BOLD, DIM, Output, PLAIN, YELLOW};
 use super::{Exit, memory_files};
 use crate::app::App;
 use crate::error::Result;
@@ -121,6 +121,9 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
     let find = |query, Filter { kind, scope, status, limit }| {
         memory.recall(Recall { query, id: None, kind, scope, status, limit: Some(limit) })
     };
+    if memory.is_member() && matches!(command, Command::Stats | Command::Export { .. } | Command::Import { .. }) {
+        output::note("this is about this machine's memory only; for the team's, run it where its server runs");
+    }
     match command {
         Command::Search { query, filter } => out.show(&find(Some(query.join(" ")), filter)?, table),
         Command::List(filter) => out.show(&find(None, filter)?, table),
@@ -161,6 +164,7 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
             let note = |it: &wire::Scope| if it.current { "this project" } else { "" }.to_owned();
             let rows = all.scopes.iter().map(|it| vec![it.id.clone(), it.name.clone(), it.status.clone(), note(it)]);
             out.table(&["SCOPE", "NAME", "STATUS", ""], rows);
+            all.note.as_deref().map(output::note);
         }),
         Command::Stats => out.show(&memory.counts()?, |counts, out| {
             let rows = [("by kind", &counts.by_kind), ("by scope", &counts.by_scope), ("by status", &counts.by_status)];

@@ -110,6 +110,10 @@ pub(super) fn error(message: &str) {
     to_stderr(&painted(&[(RED, "error: "), (PLAIN, message)]));
 }
 
+pub(super) fn note(message: &str) {
+    to_stderr(&painted(&[(YELLOW, "note: "), (PLAIN, message)]));
+}
+
 pub(super) fn prompt(question: &str) {
     to_stderr(&visible(question));
 }

@@ -187,6 +187,9 @@ impl Scope {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Scopes {
     pub(crate) scopes: Vec<Scope>,
+    /// Why some may be missing
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) note: Option<String>,
 }
 
 /// Counts of memories. Those by kind and scope leave out what was superseded.

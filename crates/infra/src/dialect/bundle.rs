@@ -28,16 +28,25 @@ impl Reader {
         };
         bundle.presets.retain(|name| !own_presets.contains(name));
         let rules = presets::load(&bundle.presets, self).into_iter().flat_map(|preset| preset.rules).collect();
-        let mut parsed = Parsed { rules, ..Parsed::default() };
+        // A member cannot mend these files, and is told only of what is not in force. As a warning, since an error would
+        // make a running server keep the whole of the last bundle.
+        let warning = |fault: String| {
+            Diagnostic::new(
+                Severity::Warning,
+                Code::TeamRule,
+                "the team's rules",
+                1,
+                format!("{fault}; tell their admin"),
+            )
+        };
+        let mut parsed = Parsed { rules, prompt: None, diagnostics: bundle.faults.into_iter().map(warning).collect() };
         for BundledRule { id, uri, folder, frontmatter, body } in bundle.rules {
             let entries = Value::from_json(&frontmatter.into()).entries().unwrap_or_default().to_vec();
             let (mut report, document) = (Report::new(&uri), Document { entries, body, body_line: 1 });
             let origin = Origin { id: RuleId::new(&id), path: uri.clone(), uri, source: Source::Team, folder };
             parsed.rules.push(Arc::new(rule::read(document, origin, &OURS, &*self.code, &mut report)));
-            // A member cannot mend these files, and is told only of what is not in force. As a warning, since an error
-            // would make a running server keep the whole of the last bundle.
             let errors = report.finish().into_iter().filter(|it| it.severity == Severity::Error);
-            parsed.diagnostics.extend(errors.map(|it| Diagnostic { severity: Severity::Warning, ..it }));
+            parsed.diagnostics.extend(errors.map(|it| warning(it.to_string())));
         }
         parsed
     }
