@@ -36,7 +36,7 @@ impl fmt::Display for Table {
         writeln!(out, "| Measure | Input | Figure | Target | Ratio | Result |\n|---|--:|--:|--:|---|---|")?;
         for Row { measure, size, figure, unit, target, baseline } in &self.rows {
             let limit = target.map(|target| format!("{target} {unit}")).unwrap_or_default();
-            let digits = if *unit == RATE { 2 } else { 1 };
+            let digits = if baseline.is_some_and(|(_, floor)| *figure < floor) { 2 } else { 1 };
             let ratio =
                 baseline.map(|(name, floor)| format!("{:.digits$} × {name} ({floor:.3} {unit})", figure / floor));
             let is_met = |target| if *unit == RATE { *figure >= target } else { *figure <= target };
