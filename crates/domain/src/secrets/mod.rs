@@ -18,8 +18,14 @@ pub struct Secret {
     pub certain: bool,
 }
 
-const LOCK_FILES: &[&str] =
-    &["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"];
+const LOCK_FILES: &[&str] = &[
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "packages.lock.json",
+    "go.sum",
+    ".cargo-checksum.json",
+];
 
 /// The credentials in the text of the file at `path`, in order.
 pub fn find(text: &str, path: &str) -> Vec<Secret> {
