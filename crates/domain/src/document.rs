@@ -135,3 +135,13 @@ impl Value {
         }
     }
 }
+
+/// A JSON list's items; anything else is a list of one.
+pub fn json_items(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// A JSON string without its quotes; anything else as it is written.
+pub fn json_text(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::guard::Guardian;
+use crate::guard::{DAY, Guardian};
 use crate::hook::DeliveryLog;
 use crate::rules::{Activation, Rule, RuleSet};
 
 /// How many days the chart has.
 pub const DAYS: usize = 14;
-const DAY: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Debug, Default)]
 pub struct Stats {

@@ -74,7 +74,7 @@ impl App {
     }
 
     pub(crate) fn uses_memory(&self) -> bool {
-        self.settings.server.toolsets.iter().any(|set| set == "memory")
+        self.settings.server.offers("memory")
     }
 
     pub(crate) fn reminders(&self) -> Option<Cadence> {

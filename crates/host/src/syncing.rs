@@ -104,11 +104,10 @@ impl App {
         let rules = bundle.or(known).map_or(0, |bundle| bundle.rules.len());
 
         let mut synced = Synced { url, name: me.name, role: me.role.name(), rules, decisions: 0, lifted: Vec::new() };
-        let guardian = self.guarding().guardian;
-        let mut limit = BATCH;
         if me.role < Role::Agent {
             return Ok(synced);
         }
+        let (guardian, mut limit) = (self.guarding().guardian, BATCH);
         loop {
             let mut sent = progress.sent.clone();
             let decisions: Vec<_> = self.log().after(&mut sent, limit).into_iter().map(Record::for_team).collect();

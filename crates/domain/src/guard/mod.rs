@@ -46,6 +46,6 @@ pub use layout::Layout;
 pub use model::{Event, Guard, Outcome, OverLimit};
 pub use pattern::CommandPattern;
 pub use ports::{CallReader, CodeMatcher, DecisionLog, Deed, Facts, NoFacts, Shelf, StoreError};
-pub use record::Record;
+pub use record::{DAY, Record};
 pub use replay::{Past, PastCall, Replay, Report, Sample, Tally};
 pub use scenario::Scenario;

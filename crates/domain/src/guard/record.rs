@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use super::{Decision, Event, Outcome};
 
+/// In milliseconds, as every time in the logs is.
+pub const DAY: u64 = 24 * 60 * 60 * 1000;
+
 /// Every text in it is redacted.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {

@@ -65,6 +65,12 @@ pub enum AccessError {
 }
 
 impl Token {
+    /// With its secret.
+    fn mint(name: &str, role: Role, prefix: &str, random: [u8; 32], now: Timestamp) -> (Self, String) {
+        let secret = prefix.to_owned() + &random.map(|byte| format!("{byte:02x}")).concat();
+        (Self { name: name.into(), role, digest: text::digest(&[&secret]), created: now, revoked: None }, secret)
+    }
+
     /// Gives the secret, which is kept nowhere.
     pub fn create(
         store: &dyn TokenStore,
@@ -77,8 +83,7 @@ impl Token {
         if !is_plain || name.trim() != name || !(1..=64).contains(&name.chars().count()) {
             return Err(AccessError::BadName);
         }
-        let secret: String = [PREFIX.to_owned()].into_iter().chain(random.map(|byte| format!("{byte:02x}"))).collect();
-        let token = Self { name: name.into(), role, digest: text::digest(&[&secret]), created: now, revoked: None };
+        let (token, secret) = Self::mint(name, role, PREFIX, random, now);
         store.add(&token)?.then_some(secret).ok_or(AccessError::Taken(token.name))
     }
 
@@ -101,14 +106,7 @@ pub struct Tokens(pub Vec<Token>);
 impl Tokens {
     /// One token that is stored nowhere, and its secret.
     pub fn temporary(name: &str, random: [u8; 32], now: Timestamp) -> (Self, String) {
-        let secret = random.map(|byte| format!("{byte:02x}")).concat();
-        let token = Token {
-            name: name.into(),
-            role: Role::Admin,
-            digest: text::digest(&[&secret]),
-            created: now,
-            revoked: None,
-        };
+        let (token, secret) = Token::mint(name, Role::Admin, "", random, now);
         (Self(vec![token]), secret)
     }
 

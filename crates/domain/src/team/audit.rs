@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::guard::{DecisionLog, Halt, Outcome, Record, Shelf, StoreError};
+use crate::guard::{DAY, DecisionLog, Halt, Outcome, Record, Shelf, StoreError};
 use crate::secrets;
 
-const DAY: u64 = 24 * 60 * 60 * 1000;
 const MAX_CHARS: usize = 2000;
 
 /// A stored format.

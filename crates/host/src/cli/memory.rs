@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use agentrules_domain::document::json_text;
 use agentrules_domain::text::{self, counted};
 use serde_json::{Value, json};
 
@@ -197,11 +198,11 @@ fn table(found: &wire::Memories, out: &mut Output) {
 
 fn whole(memory: &wire::Memory, out: &mut Output) {
     out.styled(&[(BOLD, &memory.id), (PLAIN, &format!(": {} {} in {}", memory.status, memory.kind, memory.scope))]);
-    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+
     let fields = [
         ("written", Some(format!("{}, by {}", memory.created, memory.client))),
         ("branch", memory.branch.clone()),
-        ("priority", memory.priority.as_ref().map(word)),
+        ("priority", memory.priority.as_ref().map(json_text)),
         ("due", memory.due.clone()),
         ("promoted to", memory.promoted_to.clone()),
     ];
@@ -214,7 +215,7 @@ fn whole(memory: &wire::Memory, out: &mut Output) {
     if !history.is_empty() {
         out.styled(&[(BOLD, &format!("\n{}", counted(history.len(), "earlier version")))]);
         let row = |old: &serde_json::Map<String, Value>| {
-            ["until", "changedBy", "status", "text"].map(|key| old.get(key).map(word).unwrap_or_default()).into()
+            ["until", "changedBy", "status", "text"].map(|key| old.get(key).map(json_text).unwrap_or_default()).into()
         };
         out.table(&["UNTIL", "CHANGED BY", "STATUS", "TEXT"], history.iter().map(row));
     }

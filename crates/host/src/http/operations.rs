@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use agentrules_domain::guard::DAY;
 use agentrules_domain::team::{AuditQuery, Receipt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -130,7 +131,6 @@ struct RuleHits {
 }
 
 fn hits(service: &Service, _: NoArguments) -> Result<Hits> {
-    const DAY: u64 = 86_400_000;
     let (hits, today) = (service.trail().hits()?, jiff::Timestamp::now().as_millisecond().unsigned_abs() / DAY);
     let days = today + 1 - DAYS..=today;
     let idle = service

@@ -1,5 +1,6 @@
 //! Our entries in JSON files, edited in place so that comments, order and indentation stay.
 
+use agentrules_domain::document::json_items;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
@@ -128,7 +129,7 @@ pub(super) fn put_server(root: &CstObject, key: &str, entry: &Value) -> Option<(
 pub(super) fn server(file: &Value, key: &str) -> Option<Vec<String>> {
     let own = file.get(key)?.get(NAME)?;
     let values = ["command", "args"].into_iter().filter_map(|key| own.get(key));
-    let words = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let words = values.flat_map(json_items);
     Some(words.filter_map(Value::as_str).map(str::to_owned).collect())
 }
 

@@ -58,6 +58,10 @@ pub(crate) struct Installer<'a> {
 
 type Pieces = BTreeMap<PathBuf, Vec<(&'static str, Piece)>>;
 
+fn is_git_hook(pieces: &[(&str, Piece)]) -> bool {
+    pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook))
+}
+
 /// Whether a client's hooks are registered, but not as this binary would register them.
 pub(crate) fn is_outdated(project: &Project, client: &str) -> bool {
     let launches = [false, true].into_iter().filter_map(|for_user| Launch::new(project, None, for_user, false).ok());
@@ -69,8 +73,7 @@ impl Installer<'_> {
     pub(crate) fn install(&self, clients: &[&Client], git_hook: bool) -> Vec<Edit> {
         let put = |text: String, (client, piece): &(&str, Piece)| piece.put(&text, client, &self.launch);
         let edit = |(file, pieces): (PathBuf, Vec<_>)| {
-            let is_git_hook = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
-            let fault = is_git_hook.then(|| git_hook::fault(&file, &self.project.root)).flatten();
+            let fault = is_git_hook(&pieces).then(|| git_hook::fault(&file, &self.project.root)).flatten();
             self.edit(file, &pieces, |text| match fault {
                 Some(fault) => Err(fault.into()),
                 None => pieces.iter().try_fold(text.unwrap_or_default(), put).map(Some),
@@ -86,10 +89,9 @@ impl Installer<'_> {
             .filter(|it| !clients.iter().any(|leaving| leaving.name == it.name) && it.hook_file(self).is_some());
         let (mut pieces, needed) = (self.pieces(clients, git_hook), self.pieces(&staying.collect::<Vec<_>>(), false));
         pieces.retain(|file, pieces| {
-            let is_git_hook = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
             !needed.contains_key(file)
                 && file.exists()
-                && !(is_git_hook && git_hook::is_shared(file, &self.project.root))
+                && !(is_git_hook(pieces) && git_hook::is_shared(file, &self.project.root))
         });
         let edit = |(file, pieces): (PathBuf, Vec<(&str, Piece)>)| {
             let edit = self.edit(file.clone(), &pieces, |text| {
@@ -140,7 +142,7 @@ impl Installer<'_> {
         pieces: &[(&str, Piece)],
         change: impl Fn(Option<String>) -> Result<Option<String>, String>,
     ) -> Edit {
-        let is_executable = pieces.iter().any(|(_, piece)| matches!(piece, Piece::GitHook));
+        let is_executable = is_git_hook(pieces);
         let read = || {
             if !self.launch.for_user && !is_executable {
                 self.project.check_inside(&file)?;

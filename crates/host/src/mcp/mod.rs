@@ -41,8 +41,8 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn new(service: Arc<Service>) -> Self {
-        let is_on = |set: &str| service.app.settings.server.toolsets.iter().any(|on| on == set);
-        let tools = tools::all().filter(|(set, _)| is_on(set)).flat_map(|(_, tools)| tools);
+        let tools =
+            tools::all().filter(|(set, _)| service.app.settings.server.offers(set)).flat_map(|(_, tools)| tools);
         let tools = tools.filter(|tool| !(tool.is_local && service.is_remote())).collect();
         let (changes, turn) = (Arc::new(Changes::of(&service.library)), (!service.is_remote()).then(Arc::default));
         Self { service, tools, changes, turn }

@@ -101,6 +101,12 @@ pub(crate) struct Server {
     pub(crate) toolsets: Vec<String>,
 }
 
+impl Server {
+    pub(crate) fn offers(&self, toolset: &str) -> bool {
+        self.toolsets.iter().any(|on| on == toolset)
+    }
+}
+
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Http {
     pub(crate) hosts: Vec<String>,

@@ -1,5 +1,6 @@
 //! The arguments that write and find memories.
 
+use agentrules_domain::document::json_text;
 use agentrules_domain::memory::{self, Kind, MemoryError, Priority, Status};
 use jiff::civil::Date;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -177,7 +178,7 @@ fn some_strings<'de, D: serde::Deserializer<'de>>(
 
 /// An empty text is `Some(None)`.
 fn read_priority(written: Option<Value>) -> Result<Option<Option<Priority>>> {
-    let text = written.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    let text = written.as_ref().map(json_text);
     Ok(text.map(|text| (!text.is_empty()).then(|| text.parse()).transpose()).transpose()?)
 }
 

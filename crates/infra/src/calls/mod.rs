@@ -2,6 +2,7 @@
 
 mod patch;
 
+use agentrules_domain::document::json_items;
 use agentrules_domain::guard::shell::syntax::Shell;
 use agentrules_domain::guard::{ActionKind, CallReader, Change, FileAction, FileOperation, Replacement};
 use agentrules_domain::text::same_name;
@@ -106,7 +107,7 @@ fn text<'a>(input: &'a Value, names: &[&str]) -> Option<&'a str> {
 }
 
 fn texts(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str)
+    json_items(value).iter().filter_map(Value::as_str)
 }
 
 /// A line, or the words of one.

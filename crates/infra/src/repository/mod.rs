@@ -47,12 +47,13 @@ struct Finder {
     reader: Reader,
     /// The folders of the project that have rule files or rule folders in them.
     bases: BTreeSet<PathBuf>,
+    team_file: PathBuf,
 }
 
 impl Finder {
     fn new(options: Options, reader: Reader) -> Self {
         let bases = options.discover.then(|| options.project.root.clone()).into_iter().collect();
-        Self { options, reader, bases }
+        Self { team_file: TeamFiles::of(&options.project).rules_file(), options, reader, bases }
     }
 
     /// Gives whether there is reason to scan again.
@@ -88,7 +89,7 @@ impl Finder {
     }
 
     fn read(&self, found: &Found, scan: &Scan) -> Parsed {
-        if found.path == TeamFiles::of(&self.options.project).rules_file() {
+        if found.path == self.team_file {
             let (path, bytes) =
                 (self.options.project.display(&found.path), std::fs::read(&found.path).unwrap_or_default());
             return self.reader.parse_bundle(&path, &bytes, &self.options.presets);

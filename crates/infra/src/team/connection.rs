@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use agentrules_domain::document::json_items;
 use agentrules_domain::secrets;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
@@ -82,8 +83,7 @@ impl Connection {
 
 fn query(arguments: &Value) -> String {
     let pairs = arguments.as_object().into_iter().flatten().flat_map(|(key, value)| {
-        let values =
-            value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter(|it| !it.is_null());
+        let values = json_items(value).iter().filter(|it| !it.is_null());
         values.map(move |it| format!("{key}={}", it.as_str().map_or_else(|| it.to_string(), Connection::encoded)))
     });
     let query = pairs.collect::<Vec<_>>().join("&");
