@@ -285,15 +285,16 @@ impl Remembering<'_> {
     }
 
     pub(crate) fn save_scope(&self, scope: SaveScope) -> Result<wire::Scope> {
-        let redacted = || secrets::redact_json(&json!(scope), 1 << 16);
+        let clean = secrets::redact_json(&json!(scope), 1 << 16);
+        let redacted = (clean != json!(scope)).then_some(true);
         if let Some(saved) =
-            (!is_global(&scope.id)).then(|| self.ask("PUT", &path("scopes", &scope.id), &redacted())).flatten()
+            (!is_global(&scope.id)).then(|| self.ask("PUT", &path("scopes", &scope.id), &clean)).flatten()
         {
-            return saved;
+            return saved.map(|saved: wire::Scope| wire::Scope { redacted, ..saved });
         }
         let SaveScope { id, name, status, properties } = scope;
         let scope = self.notebook.save_scope(&id, ScopeChange { name, status, properties })?;
-        Ok(wire::Scope::new(scope, self.notebook.scopes(Some("global"), None)?.1.as_ref()))
+        Ok(wire::Scope { redacted, ..wire::Scope::new(scope, self.notebook.scopes(Some("global"), None)?.1.as_ref()) })
     }
 
     /// Of this machine's store.

@@ -128,3 +128,16 @@ fn status_sees_a_damaged_page() {
     sandbox.write(DATABASE, bytes);
     assert_mentions(&sandbox.run(&["status"]).exits(0).stdout, &["damaged"]);
 }
+
+#[test]
+fn an_older_schema_is_backed_up_and_then_migrated() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["memory", "add", "kept"]).exits(0);
+    let first = "DROP TABLE tokens; DROP TABLE decisions; DROP TABLE hits; DROP TABLE shelves; PRAGMA user_version = 1";
+    Connection::open(sandbox.path(DATABASE)).unwrap().execute_batch(first).unwrap();
+    sandbox.token("lead", "admin");
+    assert_eq!(sandbox.serve().texts(json!({})), ["kept"]);
+    let backup = Connection::open(sandbox.path("~/.agentrules/data/agentrules.v1.backup")).unwrap();
+    let number = |sql: &str| backup.query_row(sql, [], |row| row.get::<_, i64>(0)).unwrap();
+    assert_eq!(["PRAGMA user_version", "SELECT count(*) FROM memories"].map(number), [1, 1]);
+}

@@ -99,7 +99,9 @@ fn secrets_never_reach_the_disk() {
         client.call("update_memory", json!({"id": written["id"], "text": format!("now {token}")}))["redacted"],
         true
     );
-    client.call("save_scope", json!({"id": "entity.ci", "name": token, "properties": {"note": [token]}}));
+    let saved = client.call("save_scope", json!({"id": "entity.ci", "name": token, "properties": {"note": [token]}}));
+    assert_eq!(saved["redacted"], true);
+    assert!(client.call("save_scope", json!({"id": "entity.ci", "status": "paused"}))["redacted"].is_null());
     assert_eq!(
         client.call("remember", json!({"kind": "log", "text": (["The password is Tr0ub4", "dor3xyz"].concat())}))["redacted"],
         true

@@ -159,7 +159,10 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
         }),
         Command::Scope { id: Some(id), name, status } => {
             let scope = memory.save_scope(SaveScope { id, name, status, ..SaveScope::default() })?;
-            out.either(&scope, &format!("Saved {}.", scope.id))
+            out.show(&scope, |scope, out| {
+                out.line(format!("Saved {}.", scope.id));
+                advice(scope.redacted == Some(true), &[], out);
+            })
         }
         Command::Scope { status, .. } => out.show(&memory.scopes(ListScopes { kind: None, status })?, |all, out| {
             let note = |it: &wire::Scope| if it.current { "this project" } else { "" }.to_owned();

@@ -175,12 +175,23 @@ pub(crate) struct Scope {
     pub(crate) properties: Map<String, Value>,
     /// Whether it is this project
     pub(crate) current: bool,
+    /// Only after a save: a secret was taken out
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) redacted: Option<bool>,
 }
 
 impl Scope {
     pub(crate) fn new(scope: memory::Scope, own: Option<&ScopeId>) -> Self {
         let memory::Scope { id, name, status, properties, .. } = scope;
-        Self { current: own == Some(&id), kind: id.kind().into(), id: id.to_string(), name, status, properties }
+        Self {
+            redacted: None,
+            current: own == Some(&id),
+            kind: id.kind().into(),
+            id: id.to_string(),
+            name,
+            status,
+            properties,
+        }
     }
 }
 
