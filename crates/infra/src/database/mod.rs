@@ -146,9 +146,9 @@ fn unreadable() -> StoreError {
     StoreError("the database has an entry that this agentrules cannot read; upgrade it, or restore a backup".into())
 }
 
-/// The distinct terms that a memory is found by.
-fn terms(memory: &Memory) -> std::collections::BTreeSet<Box<str>> {
+/// The distinct terms that a memory is found by, with spaces between them.
+fn terms(memory: &Memory) -> String {
     let mut terms = std::collections::BTreeSet::new();
     agentrules_domain::text::words::Terms::default().each(&memory.text, |term| _ = terms.insert(term.text.clone()));
-    terms
+    Vec::from_iter(terms).join(" ")
 }

@@ -170,7 +170,7 @@ impl Transaction for Open {
         let Some(memory) = memory else {
             return self.run("DELETE FROM words WHERE place = $1", &[place.into()]).map(drop);
         };
-        let terms = Cell::Text(Vec::from_iter(super::terms(memory)).join(" "));
+        let terms = Cell::Text(super::terms(memory));
         self.run("INSERT INTO words VALUES ($1, array_to_tsvector(string_to_array($2, ' ')))", &[place.into(), terms])
             .map(drop)
     }

@@ -216,7 +216,7 @@ impl Transaction for Open<'_> {
         let scope = self.scope_number(memory.scope.as_str())?.filter(|number| *number < MAX_SCOPES);
         let scope = scope.ok_or_else(|| StoreError(format!("the database holds at most {MAX_SCOPES} scopes")))?;
         let row = first | scope << SCOPE_SHIFT | (memory.status as i64) << STATUS_SHIFT | memory.kind as i64;
-        let terms = Vec::from_iter(super::terms(memory)).join(" ");
+        let terms = super::terms(memory);
         self.run("INSERT INTO words (rowid, terms) VALUES ($1, $2)", &[row.into(), Cell::Text(terms)]).map(drop)
     }
 
