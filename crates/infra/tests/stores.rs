@@ -187,15 +187,16 @@ fn a_delete_takes_its_links_words_and_tally_along(open: Open<'_>) {
     for id in ["c", "b"] {
         book.remember(Note { relates_to: vec!["a".into()], ..note(id, Kind::Log, "Looked around") }).unwrap();
     }
-    assert_eq!(ids(book.show("a").unwrap().1), ["c", "b"]);
-    assert_eq!(ids(book.show("b").unwrap().1), ["a"]);
+    let related = |id: &str| book.show(id).unwrap().1.into_iter().map(|other| other.id).collect::<Vec<_>>();
+    assert_eq!(related("a"), ["c", "b"]);
+    assert_eq!(related("b"), ["a"]);
     assert!(matches!(book.delete(&["a".into(), "absent".into()]), Err(MemoryError::Unknown(_))));
     assert_eq!(book.delete(&["a".into(), "b".into()]).unwrap(), ["a", "b"]);
     assert_eq!(book.show("c").unwrap().0.relates_to, NONE);
     assert_eq!(found(&book, words("zebra")), NONE);
     assert_eq!(tallies(&book), [(Kind::Log, Status::Active, 1)]);
     book.remember(note("a", Kind::Event, "Quiet again")).unwrap();
-    assert_eq!(ids(book.show("a").unwrap().1), NONE);
+    assert_eq!(related("a"), NONE);
     assert_eq!(found(&book, words("looked")), ["c"]);
 }
 

@@ -56,7 +56,7 @@ impl Material {
         self.sections.iter().all(|section| section.total == 0)
     }
 
-    pub fn join(mut self, other: Self) -> Self {
+    pub(super) fn join(mut self, other: Self) -> Self {
         for (own, other) in self.sections.iter_mut().zip(other.sections) {
             own.memories.extend(other.memories);
             own.total += other.total;
@@ -66,11 +66,11 @@ impl Material {
 }
 
 impl Notebook<'_> {
-    /// What there is to say of a scope, by default the current project, and if wanted, of `global` too.
-    pub fn material(&self, scope: Option<&str>, with_global: bool) -> Result<Material> {
+    /// What there is to say of a scope, by default the current project, and of `global`.
+    pub fn material(&self, scope: Option<&str>) -> Result<Material> {
         self.reading(|ledger| {
-            let scope = self.resolve(ledger, scope)?.id;
-            let global = (with_global && !scope.is_global()).then(ScopeId::global);
+            let scope = self.resolve(ledger, scope)?.scope.id;
+            let global = (!scope.is_global()).then(ScopeId::global);
             let mut scopes = [scope].into_iter().chain(global);
             scopes.try_fold(Material::default(), |all, scope| Ok(all.join(self.gather(ledger, &scope)?)))
         })
@@ -94,7 +94,7 @@ impl Notebook<'_> {
     }
 
     /// Markdown that fits `room`. The sections take turns, so that a long one cannot crowd out the others.
-    pub fn brief(&self, material: Material, room: Room) -> String {
+    pub(super) fn brief(&self, material: Material, room: Room) -> String {
         let mut left = room;
         left.take(HEADING);
         left = Room { chars: left.chars.saturating_sub(FOOTER_CHARS), bytes: left.bytes.saturating_sub(FOOTER_CHARS) };

@@ -1,7 +1,10 @@
 //! Memory: what is still moving. Decisions, status and tasks outlive a conversation here, and can become rules.
 
 mod brief;
+mod mention;
 mod model;
+mod notebooks;
+mod promotion;
 mod rank;
 mod recall;
 mod scope;
@@ -12,12 +15,15 @@ mod write;
 pub use brief::{Material, Room};
 use jiff::Timestamp;
 use jiff::civil::Date;
+pub use mention::{Mention, Relation};
 pub use model::{Kind, Memory, Priority, Revision, Status};
+pub use notebooks::{Gathered, Notebooks, TeamMemory};
+pub use promotion::{Promotion, PromotionError};
 pub use recall::{Found, Question};
-pub use scope::{Identity, Scope, ScopeChange, ScopeId};
+pub use scope::{Identity, Scope, ScopeChange, ScopeId, ScopeView};
 pub use store::{Filter, Ledger, MemoryStore, Order, Probe, Tally};
 pub use transfer::{Entry, Imported};
-pub use write::{Change, Conflict, Note, Written};
+pub use write::{Change, Note, Remembered, Written};
 
 use crate::guard::StoreError;
 
@@ -34,7 +40,7 @@ pub enum MemoryError {
 
 type Result<T> = std::result::Result<T, MemoryError>;
 
-/// The use cases of memory, for one caller at one moment.
+/// The use cases of one store, for one caller at one moment.
 pub struct Notebook<'a> {
     pub store: &'a dyn MemoryStore,
     /// `None` for a caller that is in no project.

@@ -59,6 +59,11 @@ impl Memory {
         self.supersedes.iter().chain(&self.superseded_by).chain(&self.relates_to)
     }
 
+    /// Whether it says where the work stands now.
+    pub(super) fn is_current_status(&self) -> bool {
+        (self.kind, self.status) == (Kind::Status, Status::Active)
+    }
+
     /// Keeps how it is now, ahead of a change.
     pub(super) fn revise(&mut self, now: Timestamp, client: &str) {
         let Self { kind, text, scope, status, priority, due, .. } = self.clone();

@@ -1,6 +1,8 @@
 //! Reading: by words, by filters, or one memory with all that belongs to it.
 
-use super::{Filter, Kind, Ledger, Memory, MemoryError, Notebook, Order, Result, ScopeId, Status, Tally, fetch, rank};
+use super::{
+    Filter, Kind, Ledger, Memory, MemoryError, Mention, Notebook, Order, Result, ScopeId, Status, Tally, fetch, rank,
+};
 use crate::text;
 
 const MAX_LIMIT: usize = 1000;
@@ -54,7 +56,7 @@ impl Notebook<'_> {
     }
 
     /// A memory of any scope, and those that it links to or that link to it.
-    pub fn show(&self, id: &str) -> Result<(Memory, Vec<Memory>)> {
+    pub fn show(&self, id: &str) -> Result<(Memory, Vec<Mention>)> {
         self.reading(|ledger| {
             let memory = fetch(ledger, id)?;
             let mut related = ledger.linking_to(&memory.id)?;
@@ -62,7 +64,8 @@ impl Notebook<'_> {
                 let other = ledger.get(id)?;
                 related.extend(other.filter(|other| !related.contains(other)));
             }
-            Ok((memory, related))
+            let mentions = related.into_iter().map(|other| Mention::linked(&memory, other)).collect();
+            Ok((memory, mentions))
         })
     }
 
@@ -72,7 +75,7 @@ impl Notebook<'_> {
     }
 
     /// Whether the current project has any memory.
-    pub fn is_in_use(&self) -> Result<bool> {
+    pub(super) fn is_in_use(&self) -> Result<bool> {
         self.reading(|ledger| {
             let Some(own) = self.own_scope(ledger)? else { return Ok(false) };
             Ok(!ledger.tallies(&Filter { scopes: vec![own.id], ..Filter::default() })?.is_empty())
@@ -87,6 +90,6 @@ impl Notebook<'_> {
         if written.is_empty() {
             return Ok(self.own_scope(ledger)?.map(|own| vec![own.id, ScopeId::global()]).unwrap_or_default());
         }
-        written.iter().map(|scope| Ok(self.resolve(ledger, Some(scope))?.id)).collect()
+        written.iter().map(|scope| Ok(self.resolve(ledger, Some(scope))?.scope.id)).collect()
     }
 }

@@ -127,7 +127,33 @@ impl Identity {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+/// A scope as a caller sees it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ScopeView {
+    pub id: ScopeId,
+    pub name: String,
+    pub status: String,
+    pub properties: Map<String, Value>,
+    /// Whether it is the current project.
+    pub is_current: bool,
+    /// Whether a secret was taken out of what has just been saved.
+    pub was_redacted: bool,
+}
+
+impl ScopeView {
+    fn of(Scope { id, name, status, properties, .. }: Scope, own: Option<&Scope>) -> Self {
+        Self { is_current: own.is_some_and(|own| own.id == id), id, name, status, properties, was_redacted: false }
+    }
+}
+
+/// Where a memory belongs.
+pub(super) struct Place {
+    pub(super) scope: Scope,
+    /// The branch says nothing about any scope but the current project's.
+    pub(super) branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ScopeChange {
     pub name: Option<String>,
     pub status: Option<String>,
@@ -162,17 +188,18 @@ impl Notebook<'_> {
     }
 
     /// The scope that is named; by default, or as `project`, the current project.
-    pub(super) fn resolve(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<Scope> {
+    pub(super) fn resolve(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<Place> {
         let own = self.own_scope(ledger)?;
         let id = match written.map(text::fold).as_deref() {
             None | Some("" | "project") => own.as_ref().map_or_else(|| Ok(ScopeId::global()), |own| Ok(own.id.clone())),
             Some(_) => written.unwrap_or_default().parse(),
         };
         let fault = match id {
-            Ok(id) => match own.filter(|own| own.id == id).or(ledger.scope(&id)?) {
-                Some(scope) => return Ok(scope),
-                None if id.is_global() => return Ok(self.new_scope(id)),
-                None => {
+            Ok(id) => match (own.filter(|own| own.id == id), ledger.scope(&id)?) {
+                (Some(scope), _) => return Ok(Place { scope, branch: self.branch.clone() }),
+                (None, Some(scope)) => return Ok(Place { scope, branch: None }),
+                (None, None) if id.is_global() => return Ok(Place { scope: self.new_scope(id), branch: None }),
+                (None, None) => {
                     format!("there is no scope \"{id}\"; save it first, with save_scope or `agentrules memory scope`")
                 }
             },
@@ -184,12 +211,12 @@ impl Notebook<'_> {
     }
 
     /// As `resolve`, and stores the scope if it is new or has been seen at a new place.
-    pub(super) fn register(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<ScopeId> {
-        let scope = self.resolve(ledger, written)?;
-        if ledger.scope(&scope.id)?.as_ref() != Some(&scope) {
-            ledger.put_scope(&scope)?;
+    pub(super) fn register(&self, ledger: &mut dyn Ledger, written: Option<&str>) -> Result<Place> {
+        let place = self.resolve(ledger, written)?;
+        if ledger.scope(&place.scope.id)?.as_ref() != Some(&place.scope) {
+            ledger.put_scope(&place.scope)?;
         }
-        Ok(scope.id)
+        Ok(place)
     }
 
     /// `global`, the current project, and then the others.
@@ -201,23 +228,22 @@ impl Notebook<'_> {
         Ok([first, others].concat())
     }
 
-    /// The scopes, and which of them is the current project.
-    pub fn scopes(&self, kind: Option<&str>, status: Option<&str>) -> Result<(Vec<Scope>, Option<ScopeId>)> {
+    pub fn scopes(&self, kind: Option<&str>, status: Option<&str>) -> Result<Vec<ScopeView>> {
         let kinds: [(&str, &[&str]); 3] = [("global", &["global"]), ("project", &["project"]), ("entity", &["entity"])];
         let kind = kind.map(|kind| super::choose("kind", kind, &kinds)).transpose()?;
         let (mut scopes, own) = self.reading(|ledger| Ok((self.all_scopes(ledger)?, self.own_scope(ledger)?)))?;
         scopes.retain(|scope| {
             kind.is_none_or(|kind| kind == scope.id.kind()) && status.is_none_or(|it| text::fold(it) == scope.status)
         });
-        Ok((scopes, own.map(|own| own.id)))
+        Ok(scopes.into_iter().map(|scope| ScopeView::of(scope, own.as_ref())).collect())
     }
 
     /// Creates a scope, or changes the fields that are given.
-    pub fn save_scope(&self, id: &str, change: ScopeChange) -> Result<Scope> {
+    pub fn save_scope(&self, id: &str, change: ScopeChange) -> Result<ScopeView> {
         self.writing(|ledger| {
             let mut scope = match self.resolve(ledger, Some(id)) {
                 Err(MemoryError::Invalid(_)) => self.new_scope(id.parse()?),
-                found => found?,
+                found => found?.scope,
             };
             let given =
                 |text: Option<String>| text.map(|it| secrets::excerpt(it.trim(), 200)).filter(|it| !it.is_empty());
@@ -227,7 +253,7 @@ impl Notebook<'_> {
             scope.properties.retain(|_, value| !value.is_null());
             let scope = Scope { updated: self.now, ..scope }.redacted()?;
             ledger.put_scope(&scope)?;
-            Ok(scope)
+            Ok(ScopeView::of(scope, self.own_scope(ledger)?.as_ref()))
         })
     }
 }

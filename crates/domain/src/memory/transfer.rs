@@ -88,7 +88,7 @@ impl Notebook<'_> {
         memory.text = text;
         memory.history.iter_mut().for_each(|old| old.text = secrets::redact(&old.text).into_owned());
         ledger.put(&memory)?;
-        Ok(((memory.kind, memory.status) == (super::Kind::Status, super::Status::Active)).then_some(memory.id))
+        Ok(memory.is_current_status().then_some(memory.id))
     }
 
     fn keep_latest(&self, ledger: &mut dyn Ledger, id: &str) -> Result<()> {

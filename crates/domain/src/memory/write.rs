@@ -2,8 +2,10 @@
 
 use jiff::civil::Date;
 
+use super::scope::Place;
 use super::{
-    Filter, Kind, Ledger, Memory, MemoryError, Notebook, Order, Priority, Result, ScopeId, Status, fetch, rank,
+    Filter, Kind, Ledger, Memory, MemoryError, Mention, Notebook, Order, Priority, Relation, Result, ScopeId, Status,
+    fetch, rank,
 };
 use crate::secrets;
 use crate::text::words::Terms;
@@ -45,14 +47,23 @@ pub struct Change {
 pub struct Written {
     pub memory: Memory,
     pub was_redacted: bool,
-    pub conflicts: Vec<Conflict>,
+    pub conflicts: Vec<Mention>,
 }
 
+/// What a caller is told of its new memory.
 #[derive(Debug, Clone)]
-pub struct Conflict {
-    pub memory: Memory,
-    /// Else it is on the same subject, and may say otherwise.
-    pub is_repeat: bool,
+pub struct Remembered {
+    pub id: String,
+    pub scope: ScopeId,
+    pub superseded: Vec<String>,
+    pub conflicts: Vec<Mention>,
+    pub was_redacted: bool,
+}
+
+impl From<Written> for Remembered {
+    fn from(Written { memory, was_redacted, conflicts }: Written) -> Self {
+        Self { id: memory.id, scope: memory.scope, superseded: memory.supersedes, conflicts, was_redacted }
+    }
 }
 
 impl Notebook<'_> {
@@ -67,12 +78,12 @@ impl Notebook<'_> {
                     .then_some(earlier)
                     .ok_or(MemoryError::Invalid(format!("another memory has the id {id}")));
             }
-            let scope = self.register(ledger, note.scope.as_deref())?;
+            let Place { scope, branch } = self.register(ledger, note.scope.as_deref())?;
             let mut memory = Memory {
                 kind: note.kind,
                 text,
-                branch: self.branch_in(ledger, &scope)?,
-                scope,
+                branch,
+                scope: scope.id,
                 status: Status::Active,
                 priority: note.priority,
                 due: note.due,
@@ -115,9 +126,9 @@ impl Notebook<'_> {
             if let Some(ids) = change.relates_to {
                 new.relates_to = existing(ledger, ids, &old.id)?;
             }
-            let scope = change.scope.map(|scope| self.register(ledger, Some(&scope))).transpose()?;
-            if let Some(scope) = scope.filter(|scope| *scope != old.scope) {
-                (new.branch, new.scope) = (self.branch_in(ledger, &scope)?, scope);
+            let place = change.scope.map(|scope| self.register(ledger, Some(&scope))).transpose()?;
+            if let Some(Place { scope, branch }) = place.filter(|place| place.scope.id != old.scope) {
+                (new.scope, new.branch) = (scope.id, branch);
             }
             new.superseded_by.take_if(|_| new.status != Status::Superseded);
             if new != old {
@@ -151,14 +162,21 @@ impl Notebook<'_> {
         Ok(deleted)
     }
 
-    fn signature(&self) -> String {
-        self.member.as_ref().map_or_else(|| self.client.clone(), |member| format!("{member} ({})", self.client))
+    /// Marks what a note that is stored elsewhere supersedes here: `ids`, and the status that it follows. Gives their ids.
+    pub(super) fn retire(&self, note: &Note, mut ids: Vec<String>) -> Vec<String> {
+        if note.kind == Kind::Status {
+            let earlier = self.reading(|ledger| {
+                let Place { scope, branch } = self.resolve(ledger, note.scope.as_deref())?;
+                statuses(ledger, &scope.id, branch.as_deref())
+            });
+            ids.extend(earlier.into_iter().flatten().map(|status| status.id));
+        }
+        ids.retain(|id| self.update(id, Change { status: Some(Status::Superseded), ..Change::default() }).is_ok());
+        ids
     }
 
-    /// The branch says nothing about any scope but the current project's.
-    fn branch_in(&self, ledger: &mut dyn Ledger, scope: &ScopeId) -> Result<Option<String>> {
-        let is_own = self.own_scope(ledger)?.is_some_and(|own| own.id == *scope);
-        Ok(self.branch.clone().filter(|_| is_own))
+    fn signature(&self) -> String {
+        self.member.as_ref().map_or_else(|| self.client.clone(), |member| format!("{member} ({})", self.client))
     }
 
     /// Stores a memory. If it is an active status, it becomes the only one of its scope and branch.
@@ -182,7 +200,7 @@ impl Notebook<'_> {
     }
 
     /// The active memories of its scope that it probably repeats or contradicts, the most alike first.
-    fn conflicts(&self, memory: &Memory) -> Result<Vec<Conflict>> {
+    fn conflicts(&self, memory: &Memory) -> Result<Vec<Mention>> {
         let mut reader = Terms::default();
         let terms = reader.telling(&memory.text);
         let filter = Filter::active(&memory.scope, None);
@@ -196,7 +214,8 @@ impl Notebook<'_> {
             let is_repeat = likeness >= REPEATED && is_in_order && marks == self::marks(&other.text);
             let is_parallel = (memory.kind, other.kind) == (Kind::Status, Kind::Status);
             if !is_parallel && (is_repeat || (likeness >= RELATED && shared > 1)) {
-                alike.push((likeness, Conflict { memory: other, is_repeat }));
+                let relation = if is_repeat { Relation::Repeats } else { Relation::MayContradict };
+                alike.push((likeness, Mention::new(relation, other)));
             }
         }
         alike.sort_by(|(left, _), (right, _)| right.total_cmp(left));
@@ -206,11 +225,18 @@ impl Notebook<'_> {
 
 /// The other active statuses that an active status cannot stand beside.
 pub(super) fn rivals(ledger: &mut dyn Ledger, memory: &Memory) -> Result<Vec<Memory>> {
-    if (memory.kind, memory.status) != (Kind::Status, Status::Active) {
+    if !memory.is_current_status() {
         return Ok(Vec::new());
     }
-    let active = ledger.list(&Filter::active(&memory.scope, Some(Kind::Status)), Order::Newest, usize::MAX)?;
-    Ok(active.into_iter().filter(|other| other.branch == memory.branch && other.id != memory.id).collect())
+    let mut others = statuses(ledger, &memory.scope, memory.branch.as_deref())?;
+    others.retain(|other| other.id != memory.id);
+    Ok(others)
+}
+
+/// The active statuses of one scope and branch.
+fn statuses(ledger: &mut dyn Ledger, scope: &ScopeId, branch: Option<&str>) -> Result<Vec<Memory>> {
+    let active = ledger.list(&Filter::active(scope, Some(Kind::Status)), Order::Newest, usize::MAX)?;
+    Ok(active.into_iter().filter(|status| status.branch.as_deref() == branch).collect())
 }
 
 /// The small words by which two like texts can say the opposite: negations and numbers.

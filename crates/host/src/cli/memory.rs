@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use agentrules_domain::document::json_text;
+use agentrules_domain::memory::Relation;
 use agentrules_domain::text::{self, counted};
 use serde_json::{Value, json};
 
@@ -122,7 +123,9 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
     let find = |query, Filter { kind, scope, status, limit }| {
         memory.recall(Recall { query, id: None, kind, scope, status, limit: Some(limit) })
     };
-    if memory.is_member() && matches!(command, Command::Stats | Command::Export { .. } | Command::Import { .. }) {
+    if memory.notebooks.team.is_some()
+        && matches!(command, Command::Stats | Command::Export { .. } | Command::Import { .. })
+    {
         output::note("this is about this machine's memory only; for the team's, run it where its server runs");
     }
     match command {
@@ -144,10 +147,10 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
             out.show(&memory.update(update)?, whole)
         }
         Command::Delete { ids } => {
-            let deleted = memory.delete(&ids)?;
+            let deleted = memory.notebooks.delete(&ids)?;
             out.either(&json!({ "deleted": deleted }), &format!("Deleted {}.", deleted.join(", ")))
         }
-        Command::Promote(promote) => memory_files::promote(app, &memory, promote, out),
+        Command::Promote(promote) => memory_files::promote(app, &memory.notebooks, promote, out),
         Command::Boot => out.show(&memory.boot(Boot::default())?, |brief, out| {
             out.line(
                 [Some(brief.markdown.trim_end()), brief.note.as_deref()]
@@ -175,8 +178,8 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
             out.line(format!("Memories: {}", counts.total));
             out.table(&[], rows.map(|(name, counts)| vec![format!("  {name}"), in_words(counts)]));
         }),
-        Command::Export { file } => memory_files::export(&memory.notebook, file, out),
-        Command::Import { file } => memory_files::import(&memory.notebook, file, out),
+        Command::Export { file } => memory_files::export(&memory.notebooks.own, file, out),
+        Command::Import { file } => memory_files::import(&memory.notebooks.own, file, out),
     }
 }
 
@@ -212,7 +215,7 @@ fn whole(memory: &wire::Memory, out: &mut Output) {
     out.table(&[], fields.into_iter().filter_map(|(name, value)| Some(vec![name.into(), value?])));
     out.line(format!("\n{}", memory.text));
     for other in memory.relations.iter().flatten() {
-        out.styled(&[(DIM, &format!("\n{} {}: ", other.relation, other.id)), (PLAIN, &other.text)]);
+        out.styled(&[(DIM, &format!("\n{} {}: ", json_text(&json!(other.relation)), other.id)), (PLAIN, &other.text)]);
     }
     let history = memory.history.as_deref().unwrap_or_default();
     if !history.is_empty() {
@@ -230,7 +233,7 @@ fn advice(was_redacted: bool, conflicts: &[Mention], out: &mut Output) {
         out.styled(&[(YELLOW, "A secret was redacted before storing.")]);
     }
     for other in conflicts {
-        let verb = if other.relation == "repeats" { "It repeats" } else { "It may contradict" };
+        let verb = if other.relation == Relation::Repeats { "It repeats" } else { "It may contradict" };
         out.styled(&[(YELLOW, &format!("{verb} {}: ", other.id)), (PLAIN, &other.text)]);
     }
 }

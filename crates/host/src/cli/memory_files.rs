@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use agentrules_domain::memory::{Entry, Imported, Notebook};
-use agentrules_domain::rules::{Promotion, Reach, Source};
+use agentrules_domain::memory::{Entry, Imported, Notebook, Notebooks, Promotion};
+
 use agentrules_domain::secrets;
 use agentrules_infra::project::canonical;
 use agentrules_infra::store;
@@ -14,8 +14,7 @@ use super::output::Output;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::input;
-use crate::remembering::Remembering;
-use crate::wire::{self, Update};
+use crate::wire;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Promote {
@@ -76,23 +75,9 @@ pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut O
     )
 }
 
-pub(super) fn promote(app: &App, memories: &Remembering<'_>, promote: Promote, out: &mut Output) -> Result<Exit> {
-    let (memory, library) = (memories.show(&promote.id)?, app.library());
-    let rules = library.reload(Reach::Everything);
-    if let Some(rule) = memory.promoted_to.as_deref().and_then(|uri| rules.by_uri(uri)) {
-        return Err(Error::new(format!("{} has been promoted already; edit {}", memory.id, rule.origin.path)));
-    }
-    let promotion = Promotion { memory: &memory.id, text: &memory.text, apply_to: &promote.apply_to };
-    let id = promote.rule.unwrap_or_else(|| promotion.free_id(&rules));
-    let source = if promote.user || memory.scope == "global" { Source::User } else { Source::Project };
-    let rule = app.guarding().guardian.add(&library, &app.rule_writer(), source, &id, &promotion.markdown())?;
-    memories.update(Update {
-        id: memory.id.clone(),
-        promoted_to: Some(rule.origin.uri.clone()),
-        ..Update::default()
-    })?;
-    out.either(
-        &json!({ "memory": memory.id, "rule": wire::Rule::whole(&rule) }),
-        &format!("Wrote {}.", rule.origin.path),
-    )
+pub(super) fn promote(app: &App, notebooks: &Notebooks<'_>, promote: Promote, out: &mut Output) -> Result<Exit> {
+    let Promote { id, rule, apply_to, user } = promote;
+    let promotion = Promotion { memory: id.clone(), rule, apply_to, for_user: user };
+    let rule = notebooks.promote(promotion, &app.guarding().guardian, &app.library(), &app.rule_writer())?;
+    out.either(&json!({ "memory": id, "rule": wire::Rule::whole(&rule) }), &format!("Wrote {}.", rule.origin.path))
 }

@@ -36,7 +36,7 @@ pub(super) fn all() -> Vec<Tool> {
             |service, visitor, Id { id }| service.remembering(visitor).show(&id),
         ),
         Tool::for_visitor("delete_memory", "Delete a memory for good.", |service, visitor, Id { id }| {
-            Ok(Deleted { deleted: service.remembering(visitor).delete(&[id])? })
+            Ok(Deleted { deleted: service.remembering(visitor).notebooks.delete(&[id])? })
         })
         .needs(Access::ADMIN),
         Tool::for_visitor("get_material", "Get what a member's brief is made from.", material),
@@ -178,6 +178,6 @@ struct InScope {
 }
 
 fn material(service: &Service, visitor: &Visitor, InScope { scope }: InScope) -> Result<Map<String, Value>> {
-    let material = service.remembering(visitor).notebook.material(scope.as_deref(), true)?;
+    let material = service.remembering(visitor).notebooks.own.material(scope.as_deref())?;
     Ok(json!(material).as_object().cloned().unwrap_or_default())
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use agentrules_domain::memory::{self, ScopeId, Status, Tally, Written};
+use agentrules_domain::memory::{self, Relation, ScopeView, Status, Tally, Written};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Map, Value};
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Memory {
     pub(crate) id: String,
     pub(crate) kind: String,
@@ -54,30 +54,25 @@ pub(crate) struct Memory {
 }
 
 /// Another memory, and what it has to do with this one.
-#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, JsonSchema)]
 pub(crate) struct Mention {
-    pub(crate) relation: String,
+    #[schemars(with = "String")]
+    pub(crate) relation: Relation,
     pub(crate) id: String,
     pub(crate) kind: String,
     pub(crate) status: String,
     pub(crate) text: String,
 }
 
-impl Mention {
-    fn new(relation: &str, other: memory::Memory) -> Self {
-        let text = agentrules_domain::text::clip(&other.text, 400).into_owned();
-        Self {
-            relation: relation.into(),
-            id: other.id,
-            kind: other.kind.name().into(),
-            status: other.status.name().into(),
-            text,
-        }
-    }
-
-    fn of_conflict(conflict: memory::Conflict) -> Self {
-        Self::new(if conflict.is_repeat { "repeats" } else { "mayContradict" }, conflict.memory)
-    }
+fn mentions(all: Vec<memory::Mention>) -> Vec<Mention> {
+    let mention = |memory::Mention { relation, id, kind, status, text }| Mention {
+        relation,
+        id,
+        kind: kind.name().into(),
+        status: status.name().into(),
+        text,
+    };
+    all.into_iter().map(mention).collect()
 }
 
 impl From<memory::Memory> for Memory {
@@ -112,24 +107,18 @@ impl From<memory::Found> for Memory {
 
 impl From<Written> for Memory {
     fn from(Written { memory, was_redacted, conflicts }: Written) -> Self {
-        let potential_conflicts = conflicts.into_iter().map(Mention::of_conflict).collect();
-        Self { redacted: was_redacted.then_some(true), potential_conflicts, ..memory.into() }
+        Self { redacted: was_redacted.then_some(true), potential_conflicts: mentions(conflicts), ..memory.into() }
     }
 }
 
 impl Memory {
-    pub(crate) fn whole(memory: memory::Memory, related: Vec<memory::Memory>) -> Self {
-        let mention = |other: memory::Memory| match &other.id {
-            id if memory.superseded_by.as_ref() == Some(id) => Mention::new("supersededBy", other),
-            id if memory.supersedes.contains(id) => Mention::new("supersedes", other),
-            _ => Mention::new("relatesTo", other),
-        };
+    pub(crate) fn whole(memory: memory::Memory, relations: Vec<memory::Mention>) -> Self {
         let history = memory.history.iter().filter_map(|old| serde_json::json!(old).as_object().cloned()).collect();
-        Self { relations: Some(related.into_iter().map(mention).collect()), history: Some(history), ..memory.into() }
+        Self { relations: Some(mentions(relations)), history: Some(history), ..memory.into() }
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Memories {
     pub(crate) memories: Vec<Memory>,
     /// Why some may be missing
@@ -137,7 +126,7 @@ pub(crate) struct Memories {
     pub(crate) note: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Remembered {
     pub(crate) id: String,
@@ -149,10 +138,9 @@ pub(crate) struct Remembered {
     pub(crate) redacted: bool,
 }
 
-impl From<Written> for Remembered {
-    fn from(Written { memory, was_redacted, conflicts }: Written) -> Self {
-        let potential_conflicts = conflicts.into_iter().map(Mention::of_conflict).collect();
-        let (id, scope, superseded) = (memory.id, memory.scope.to_string(), memory.supersedes);
+impl From<memory::Remembered> for Remembered {
+    fn from(memory::Remembered { id, scope, superseded, conflicts, was_redacted }: memory::Remembered) -> Self {
+        let (scope, potential_conflicts) = (scope.to_string(), mentions(conflicts));
         Self { id, scope, superseded, potential_conflicts, redacted: was_redacted }
     }
 }
@@ -165,7 +153,7 @@ pub(crate) struct Brief {
     pub(crate) note: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Scope {
     pub(crate) id: String,
     /// global, project or entity
@@ -180,22 +168,14 @@ pub(crate) struct Scope {
     pub(crate) redacted: Option<bool>,
 }
 
-impl Scope {
-    pub(crate) fn new(scope: memory::Scope, own: Option<&ScopeId>) -> Self {
-        let memory::Scope { id, name, status, properties, .. } = scope;
-        Self {
-            redacted: None,
-            current: own == Some(&id),
-            kind: id.kind().into(),
-            id: id.to_string(),
-            name,
-            status,
-            properties,
-        }
+impl From<ScopeView> for Scope {
+    fn from(ScopeView { id, name, status, properties, is_current, was_redacted }: ScopeView) -> Self {
+        let (kind, redacted) = (id.kind().into(), was_redacted.then_some(true));
+        Self { id: id.to_string(), kind, name, status, properties, current: is_current, redacted }
     }
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Scopes {
     pub(crate) scopes: Vec<Scope>,
     /// Why some may be missing
@@ -204,7 +184,7 @@ pub(crate) struct Scopes {
 }
 
 /// Counts of memories. Those by kind and scope leave out what was superseded.
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct MemoryCounts {
     pub(crate) total: usize,

@@ -4,7 +4,7 @@ use agentrules_domain::document::json_text;
 use agentrules_domain::memory::{self, Kind, MemoryError, Priority, Status};
 use jiff::civil::Date;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::strings;
@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 10;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Remember {
     #[schemars(schema_with = "kinds")]
@@ -44,7 +44,7 @@ impl TryFrom<Remember> for memory::Note {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Update {
     pub(crate) id: String,
@@ -58,7 +58,7 @@ pub(crate) struct Update {
     pub(crate) due: Option<String>,
     pub(crate) kind: Option<String>,
     pub(crate) scope: Option<String>,
-    #[serde(default, deserialize_with = "some_strings", alias = "relates_to", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "some_strings", alias = "relates_to")]
     pub(crate) relates_to: Option<Vec<String>>,
     #[schemars(skip)]
     pub(crate) promoted_to: Option<String>,
@@ -83,7 +83,7 @@ impl TryFrom<Update> for memory::Change {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Recall {
     /// Words, or a whole question
@@ -105,12 +105,6 @@ pub(crate) struct Recall {
     pub(crate) limit: Option<usize>,
 }
 
-impl Recall {
-    pub(crate) fn limit(&self) -> usize {
-        self.limit.unwrap_or(DEFAULT_LIMIT)
-    }
-}
-
 impl TryFrom<Recall> for memory::Question {
     type Error = Error;
 
@@ -124,7 +118,7 @@ impl TryFrom<Recall> for memory::Question {
         };
         let kinds: std::result::Result<_, MemoryError> = each(&recall.kind).iter().map(|name| name.parse()).collect();
         Ok(Self {
-            limit: recall.limit(),
+            limit: recall.limit.unwrap_or(DEFAULT_LIMIT),
             kinds: kinds?,
             scopes: each(&recall.scope),
             statuses: statuses?,
@@ -133,7 +127,7 @@ impl TryFrom<Recall> for memory::Question {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct Boot {
     /// Default: this project
@@ -142,7 +136,7 @@ pub(crate) struct Boot {
     pub(crate) max_chars: Option<usize>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ListScopes {
     /// project or entity
@@ -150,7 +144,7 @@ pub(crate) struct ListScopes {
     pub(crate) status: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SaveScope {
     /// project.NAME or entity.NAME

@@ -36,7 +36,7 @@ impl Connection {
         Self { membership, agent: crate::web::agent(patience), context: Self::encoded(&context.to_string()) }
     }
 
-    pub fn encoded(text: &str) -> String {
+    pub(super) fn encoded(text: &str) -> String {
         utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
     }
 

@@ -1,6 +1,7 @@
 //! A member's side of a team server: what is kept under `data/team`, and the connection.
 
 mod connection;
+mod memory;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use agentrules_domain::guard::{Shelf, StoreError};
 use agentrules_domain::team::Bundle;
 pub use connection::{Connection, RemoteError};
+pub use memory::RemoteMemory;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -94,13 +96,13 @@ impl TeamFiles {
     }
 
     /// Notes that the team has memories of a project, so that the prompt hook need not ask.
-    pub fn mark_in_use(&self, repository: &str) {
+    fn mark_in_use(&self, repository: &str) {
         if !self.is_in_use(repository) {
             self.marks().put(repository, &BTreeMap::<String, ()>::new()).ok();
         }
     }
 
-    pub fn is_in_use(&self, repository: &str) -> bool {
+    fn is_in_use(&self, repository: &str) -> bool {
         Shelf::<BTreeMap<String, ()>>::get(&self.marks(), repository).is_some()
     }
 
