@@ -46,7 +46,7 @@ pub enum Code {
     UnmatchedGlob,
     Unreadable,
     UntrustedSetting,
-    OutdatedRegistration,
+
     /// One of the team's rules is not in force, and only the team can mend it.
     TeamRule,
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
-use agentrules_domain::guard::Shelf;
-use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, RuleSet, Selection, Trust};
+
+use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, RuleSet, Selection, Trust, Trustee};
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::database::Database;
 use agentrules_infra::frontmatter::GrayMatter;
@@ -87,7 +87,7 @@ impl App {
 
     /// Leaves out the layers of the settings that are broken.
     pub(crate) fn with_what_loads(project: Project, config: Option<&Path>) -> Result<Self> {
-        let trust: Trust = trust_shelf(&project).get(&project.repository()).unwrap_or_default();
+        let trust = trustee(&project).trust();
         let Resolved { settings, files, diagnostics, request } = settings::resolve(&project, config, &trust)?;
         let database = Arc::new(match settings.storage.url.as_str() {
             "" => Database::sqlite(project.data(DATABASE)),
@@ -198,6 +198,6 @@ impl App {
     }
 }
 
-pub(crate) fn trust_shelf(project: &Project) -> FileShelf {
-    FileShelf { folder: project.data("trust") }
+pub(crate) fn trustee(project: &Project) -> Trustee {
+    Trustee { shelf: Box::new(FileShelf { folder: project.data("trust") }), repository: project.repository() }
 }

@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::guarding::Guarding;
+use crate::service::{Service, Visitor};
 
 /// One file to check. It is read only when its turn comes, so that memory stays flat.
 pub(crate) enum Item {
@@ -74,12 +75,7 @@ impl Checking<'_> {
         let places: Vec<ProjectPath> =
             items.iter().filter_map(|item| project.locate(Path::new(&item.path(project)))).collect();
         let rules = self.library.reload(Reach::GuardsTowards(&places));
-        let inspector = Inspector::new(
-            &guardian.engine,
-            &guardian.layout,
-            &guardian.policy,
-            rules.guards().chain(self.extra.guards()),
-        );
+        let inspector = guardian.inspector(rules.guards().chain(self.extra.guards()));
         let check = |item: Item| {
             let findings = if inspector.is_idle() { Vec::new() } else { check(item, &inspector, project) };
             done();
@@ -97,10 +93,14 @@ impl Checking<'_> {
 }
 
 /// For a remote caller, whose files are not here. It reads none.
-pub(crate) fn hunks_alone(app: &App, library: &Library, diff: &str, path: Option<&str>) -> Result<Vec<Finding>> {
-    let (engine, layout, policy, rules) =
-        (crate::guarding::engine(), crate::team_guarding::layout(None), app.policy(), library.snapshot());
-    let inspector = Inspector::new(&engine, &layout, &policy, rules.guards().chain(app.coding_pack().guards()));
+pub(crate) fn hunks_alone(
+    service: &Service,
+    visitor: &Visitor,
+    diff: &str,
+    path: Option<&str>,
+) -> Result<Vec<Finding>> {
+    let (guardian, rules) = (service.app.guardian_for(visitor, None), service.library.snapshot());
+    let inspector = guardian.inspector(rules.guards().chain(service.app.coding_pack().guards()));
     let changes =
         Item::placed(diff, path, |path| path.trim_start_matches("./").to_owned())?.into_iter().filter_map(|item| {
             match item {

@@ -27,6 +27,7 @@ mod mcp;
 mod remembering;
 mod service;
 mod settings;
+mod status;
 mod syncing;
 mod team_guarding;
 mod wire;

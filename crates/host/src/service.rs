@@ -95,13 +95,17 @@ impl Service {
     pub(crate) fn status(&self) -> Status {
         let rules = self.library.snapshot();
         if self.is_remote() {
-            Status {
-                halts: self.app.shared_shelf("halts").all::<Halt>().map_or(0, |halts| halts.len()),
-                ..Status::for_a_team(&self.app, &rules)
-            }
+            Status { halts: self.halts().map_or(0, |halts| halts.len()), ..Status::for_a_team(&self.app, &rules) }
         } else {
             Status::of(&self.app, &rules, self.watching)
         }
+    }
+
+    pub(crate) fn halts(&self) -> Result<Vec<Halt>> {
+        Ok(match &self.venue {
+            Venue::Machine(machine) => machine.guarding.guardian.halts(),
+            Venue::Team(_) => self.app.team_halts().standing.list()?,
+        })
     }
 
     pub(crate) fn remembering(&self, visitor: &Visitor) -> Remembering<'_> {

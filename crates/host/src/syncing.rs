@@ -111,7 +111,7 @@ impl App {
         loop {
             let mut sent = progress.sent.clone();
             let decisions: Vec<_> = self.log().after(&mut sent, limit).into_iter().map(Record::for_team).collect();
-            let halted: Vec<_> = guardian.halts.list().into_iter().map(|halt| halt.id).collect();
+            let halted: Vec<_> = guardian.halts.list()?.into_iter().map(|halt| halt.id).collect();
             let report = json!({ "decisions": decisions, "halted": halted });
             if limit > 1 && report.to_string().len() > BATCH_BYTES {
                 limit /= 2;

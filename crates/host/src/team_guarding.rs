@@ -3,18 +3,16 @@
 
 use std::sync::Arc;
 
-use agentrules_domain::guard::{DecisionLog, Guardian, Halt, Layout, NoFacts, Record, Shelf, StoreError};
+use agentrules_domain::guard::{DecisionLog, Guardian, Halt, Layout, NoFacts, Record, StoreError};
 use agentrules_domain::rules::Library;
-use agentrules_domain::team::{Audit, Reported};
+use agentrules_domain::team::{Audit, Halts, Reported, conversation_of};
 use agentrules_infra::database::{Database, SharedShelf};
 use agentrules_infra::store::FileLog;
 
 use crate::app::App;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::service::Visitor;
 use crate::wire::Call;
-
-const ROOT: &str = "/project";
 
 /// The audit trail, as one member's decision log.
 struct MembersLog {
@@ -38,33 +36,21 @@ impl DecisionLog for MembersLog {
     }
 }
 
-/// A caller's working folder is taken for its project's root.
-pub(crate) fn layout(cwd: Option<&str>) -> Layout {
-    let mut layout =
-        Layout { root: ROOT.into(), home: "/home/user".into(), temp: "/tmp".into(), own_home: String::new() };
-    if let Some(root) = cwd.filter(|cwd| cwd.starts_with('/')).map(|cwd| layout.resolve(ROOT, cwd)) {
-        let depth = if root.starts_with("/home/") || root.starts_with("/Users/") {
-            3
-        } else {
-            2 * usize::from(root.starts_with("/root/"))
-        };
-        let home = root.split('/').take(depth).collect::<Vec<_>>().join("/");
-        layout = Layout { home: if home.is_empty() { layout.home } else { home }, root, ..layout };
-    }
-    Layout { own_home: format!("{}/.agentrules", layout.home), ..layout }
-}
-
 impl App {
-    pub(crate) fn shared_shelf(&self, name: &'static str) -> SharedShelf {
+    fn shared_shelf(&self, name: &'static str) -> SharedShelf {
         SharedShelf { database: Arc::clone(&self.database), name }
     }
 
-    pub(crate) fn guardian_for(&self, visitor: &Visitor, layout: Layout) -> Guardian {
+    pub(crate) fn team_halts(&self) -> Halts {
+        Halts { standing: Box::new(self.shared_shelf("halts")), lifted: Box::new(self.shared_shelf("lifted")) }
+    }
+
+    pub(crate) fn guardian_for(&self, visitor: &Visitor, cwd: Option<&str>) -> Guardian {
         Guardian {
             engine: crate::guarding::engine(),
             policy: self.policy(),
             repository: visitor.context.project.as_ref().map(|project| project.name.clone()).unwrap_or_default(),
-            layout,
+            layout: Layout::of_caller(cwd),
             settings_files: Vec::new(),
             log: Box::new(MembersLog {
                 database: Arc::clone(&self.database),
@@ -79,22 +65,12 @@ impl App {
     /// A caller that names no conversation has one for its token.
     pub(crate) fn decide_for(&self, visitor: &Visitor, library: &Library, call: Call) -> Result<Record> {
         let written = call.context.get("cwd").and_then(|cwd| cwd.as_str());
-        let guardian = self.guardian_for(visitor, layout(written));
+        let guardian = self.guardian_for(visitor, written);
         let cwd = guardian.layout.resolve(&guardian.layout.root, written.unwrap_or("."));
-        let conversation = format!("{}/{}", visitor.member, call.conversation().unwrap_or_default());
+        let conversation = conversation_of(&visitor.member, &call.conversation().unwrap_or_default());
         // A halt that cannot be looked up must not pass for none.
         self.shared_shelf("halts").find::<Halt>(&conversation)?;
         let action = guardian.engine.action(&call.tool, call.input, call.context, cwd);
         Ok(guardian.ask(library, &action, &visitor.context.client, Some(conversation), &NoFacts))
-    }
-
-    /// A member's own halt is lifted at its next sync.
-    pub(crate) fn lift(&self, id: &str) -> Result<Halt> {
-        let halts = self.shared_shelf("halts");
-        let halt = halts.all::<Halt>()?.into_iter().find(|halt| halt.id == id);
-        let halt = halt.ok_or_else(|| Error::missing("no halt has this id; list the halts"))?;
-        self.shared_shelf("lifted").put(id, &halt)?;
-        Shelf::<Halt>::remove(&halts, &halt.conversation)?;
-        Ok(halt)
     }
 }

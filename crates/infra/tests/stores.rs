@@ -383,7 +383,7 @@ fn shelves_are_apart_and_one_remover_wins(open: Open<'_>) {
     one.put(key, &"old".into()).unwrap();
     one.put(key, &"new\0".into()).unwrap();
     other.put(key, &"apart".into()).unwrap();
-    assert_eq!(one.list(), ["new\0"]);
+    assert_eq!(one.list().unwrap(), ["new\0"]);
     assert_eq!(together(8, |_| one.remove(key).unwrap()).iter().filter(|did| **did).count(), 1);
     assert_eq!((one.get(key), other.get(key)), (None, Some("apart".into())));
 }

@@ -4,6 +4,8 @@ pub mod diff;
 mod handoff;
 mod scope;
 
+use std::collections::BTreeSet;
+
 pub use handoff::Handoff;
 pub use scope::{Extent, Files, Tolerance, scope_check};
 
@@ -49,7 +51,15 @@ pub fn is_ok(findings: &[Finding]) -> bool {
     findings.iter().all(|finding| finding.severity < Severity::Error)
 }
 
-pub fn added_secrets(change: &FileChange) -> Vec<Finding> {
+/// Adds the secrets that a diff brings, on the lines about which no guard has spoken.
+pub fn add_secrets(findings: &mut Vec<Finding>, files: &[diff::FileDiff]) {
+    let place = |finding: &Finding| (finding.path.clone(), finding.line);
+    let reported: BTreeSet<_> = findings.iter().map(place).collect();
+    let secrets = files.iter().flat_map(|file| added_secrets(&file.change(None)));
+    findings.extend(secrets.filter(|secret| !reported.contains(&place(secret))));
+}
+
+fn added_secrets(change: &FileChange) -> Vec<Finding> {
     let (text, added) = change.after();
     let mut findings = secrets_check(text, Some(&change.path));
     findings.retain(|finding| finding.line.is_some_and(|line| added.iter().any(|lines| lines.contains(&line))));

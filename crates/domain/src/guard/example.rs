@@ -70,11 +70,9 @@ impl ExampleResult {
 
 impl Engine {
     pub fn test(&self, rule: &Rule) -> Vec<ExampleResult> {
-        let [root, home, temp, own_home] =
-            ["/home/user/project", "/home/user", "/tmp", "/home/user/.agentrules"].map(String::from);
-        let layout = Layout { root, home, temp, own_home };
+        let layout = Layout::of_caller(Some("/home/user/project"));
         // An example's paths start where its rule's globs do.
-        let base = layout.resolve(&layout.root, &rule.origin.folder);
+        let base = layout.base_of(rule);
         let mut results = Vec::new();
         for guard in &rule.metadata.guards {
             for example in &guard.examples {

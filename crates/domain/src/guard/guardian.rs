@@ -79,7 +79,7 @@ pub enum GuardianError {
     Halted(String),
     #[error("no approval has the id \"{0}\"; `agentrules approve --list` lists them")]
     UnknownApproval(String),
-    #[error("no halt has the id \"{0}\"; `agentrules resume` alone lifts all in this project")]
+    #[error("no halt has the id \"{0}\"; it is that of the decision which halted the conversation")]
     UnknownHalt(String),
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -162,7 +162,7 @@ impl Guardian {
             note,
         };
         // What people write to their agent is kept only when a guard fired on it.
-        if record.event == Event::Tool || !record.decision.matches.is_empty() {
+        if record.event == Event::Tool || record.has_fired() {
             self.log.append(&record).ok();
         }
         record
@@ -242,9 +242,7 @@ impl Guardian {
                 .newest_first()
                 .find(|it| it.id == id.trim())
                 .ok_or_else(|| GuardianError::UnknownDecision(secrets::excerpt(id, 40))),
-            None => {
-                self.records().find(|record| !record.decision.matches.is_empty()).ok_or(GuardianError::NothingFired)
-            }
+            None => self.records().find(Record::has_fired).ok_or(GuardianError::NothingFired),
         }
     }
 
@@ -272,7 +270,7 @@ impl Guardian {
 
     /// This repository's approvals that can still be used, oldest first.
     pub fn approvals(&self) -> Vec<Approval> {
-        let (now, mut all) = (self.log.stamp().0, self.approvals.list());
+        let (now, mut all) = (self.log.stamp().0, self.approvals.list().unwrap_or_default());
         all.retain(|it| it.repository == self.repository && (it.always || now.saturating_sub(it.time) < APPROVAL_LIFE));
         all.sort_by_key(|approval| approval.time);
         all
@@ -281,7 +279,7 @@ impl Guardian {
     pub fn revoke(&self, id: &str) -> Result<Approval, GuardianError> {
         let approval = self
             .approvals
-            .list()
+            .list()?
             .into_iter()
             .find(|it| it.id == id)
             .ok_or_else(|| GuardianError::UnknownApproval(id.into()))?;
@@ -291,13 +289,13 @@ impl Guardian {
 
     /// The halts in this repository.
     pub fn halts(&self) -> Vec<Halt> {
-        self.halts.list().into_iter().filter(|halt| halt.repository == self.repository).collect()
+        self.halts.list().into_iter().flatten().filter(|halt| halt.repository == self.repository).collect()
     }
 
     /// Lifts the halt of one decision, or all in this repository, and gives them.
     pub fn resume(&self, id: Option<&str>) -> Result<Vec<Halt>, GuardianError> {
-        let halts =
-            id.map_or_else(|| self.halts(), |id| self.halts.list().into_iter().filter(|halt| halt.id == id).collect());
+        let mut halts = self.halts.list()?;
+        halts.retain(|halt| id.map_or(halt.repository == self.repository, |id| halt.id == id));
         if let Some(id) = id.filter(|_| halts.is_empty()) {
             return Err(GuardianError::UnknownHalt(secrets::excerpt(id, 40)));
         }

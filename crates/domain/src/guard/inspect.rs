@@ -9,8 +9,8 @@ use super::effect::{Effect, EffectKind, File};
 use super::engine::{Case, WAIVER, WAIVER_MESSAGE};
 use super::evaluate::{Evaluation, Hit, Subject};
 use super::{
-    Action, ActionKind, Analysis, Change, Condition, Engine, Event, Facts, FileOperation, Guard, Layout, Outcome,
-    Policy, Truth,
+    Action, ActionKind, Analysis, Change, Condition, Engine, Event, Facts, FileOperation, Guard, Guardian, Layout,
+    Outcome, Truth,
 };
 use crate::checks::Finding;
 use crate::diagnostic::Severity;
@@ -92,21 +92,19 @@ pub struct Inspector<'a> {
     guards: Vec<(&'a Rule, &'a Guard, Outcome)>,
 }
 
-impl<'a> Inspector<'a> {
+impl Guardian {
     /// A guard on a path alone is about who edits, so it is left out: a regenerated file is no finding.
-    pub fn new(
-        engine: &'a Engine,
-        layout: &'a Layout,
-        policy: &Policy,
-        guards: impl Iterator<Item = (&'a Rule, &'a Guard)>,
-    ) -> Self {
+    pub fn inspector<'a>(&'a self, guards: impl Iterator<Item = (&'a Rule, &'a Guard)>) -> Inspector<'a> {
+        let Self { engine, layout, policy, .. } = self;
         let reads_text = |guard: &Guard| guard.event == Event::Tool && guard.when.walk().any(Condition::reads_text);
         let guards = guards
             .filter(|(_, guard)| reads_text(guard))
             .map(|(rule, guard)| (rule, guard, policy.outcome(rule, guard)));
-        Self { engine, layout, guards: guards.filter(|(.., then)| *then != Outcome::Pass).collect() }
+        Inspector { engine, layout, guards: guards.filter(|(.., then)| *then != Outcome::Pass).collect() }
     }
+}
 
+impl Inspector<'_> {
     pub fn is_idle(&self) -> bool {
         self.guards.is_empty()
     }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Facts;
 use super::shell::UNKNOWN;
+use crate::rules::Rule;
 
 const TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders", "/dev/shm"];
 const STREAMS: &[&str] =
@@ -43,6 +44,31 @@ impl Zone {
 }
 
 impl Layout {
+    /// For a caller whose machine is out of reach. Its working folder is taken for its project's root, and tells its home.
+    pub fn of_caller(cwd: Option<&str>) -> Self {
+        let at = |root: &str, home: &str| Self {
+            root: root.into(),
+            home: home.into(),
+            temp: "/tmp".into(),
+            own_home: format!("{home}/.agentrules"),
+        };
+        let unknown = at("/project", "/home/user");
+        let Some(root) = cwd.filter(|cwd| cwd.starts_with('/')).map(|cwd| unknown.resolve("/", cwd)) else {
+            return unknown;
+        };
+        match root.split('/').collect::<Vec<_>>().as_slice() {
+            ["", homes @ ("home" | "Users"), user, ..] => at(&root, &format!("/{homes}/{user}")),
+            ["", "root", _, ..] => at(&root, "/root"),
+            _ => Self { root, ..unknown },
+        }
+    }
+
+    /// The folder at which a rule's globs start.
+    pub(super) fn base_of(&self, rule: &Rule) -> String {
+        let folder = &rule.origin.folder;
+        if folder.is_empty() { self.root.clone() } else { self.resolve(&self.root, folder) }
+    }
+
     pub(super) fn expand_home(&self, word: &str) -> String {
         match word.strip_prefix('~') {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => format!("{}{rest}", self.home),

@@ -104,5 +104,5 @@ pub trait Shelf<T>: Send + Sync {
     fn put(&self, key: &str, value: &T) -> Result<(), StoreError>;
     /// Of several processes that remove one key at once, exactly one is told that it did.
     fn remove(&self, key: &str) -> Result<bool, StoreError>;
-    fn list(&self) -> Vec<T>;
+    fn list(&self) -> Result<Vec<T>, StoreError>;
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Decision, Event, Outcome};
+use super::{Decision, Event, Outcome, Truth};
+use crate::rules::Origin;
 
 /// In milliseconds, as every time in the logs is.
 pub const DAY: u64 = 24 * 60 * 60 * 1000;
@@ -39,6 +40,20 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn has_fired(&self) -> bool {
+        !self.decision.matches.is_empty()
+    }
+
+    /// Whether a rule with this id fired. It need not exist any more.
+    pub fn has_fired_id(&self, id: &str) -> bool {
+        self.decision.matches.iter().any(|it| it.rule == id)
+    }
+
+    /// Whether this very rule fired, and not only a namesake.
+    pub fn has_fired_rule(&self, Origin { id, path, .. }: &Origin) -> bool {
+        self.decision.trails.iter().any(|it| it.result == Truth::True && it.path == *path && it.rule == id.as_str())
+    }
+
     /// What to tell the agent: each rule with its message, and how a person can let the action through.
     pub fn advice(&self) -> String {
         let shown = self.decision.matches.iter().filter(|it| self.outcome.stops() || it.then == Outcome::Warn).take(10);

@@ -180,7 +180,8 @@ impl Replay<'_> {
         };
         let PastCall { time, client, conversation, tool, input, cwd, start, branch } = *call;
         let Guardian { engine, layout, .. } = self.guardian;
-        let elsewhere = layout.inside(&start).is_none().then(|| Layout { root: start, ..layout.clone() });
+        let elsewhere =
+            layout.inside(&start).is_none().then(|| Layout { root: layout.resolve(&start, "."), ..layout.clone() });
         let (layout, facts) = (elsewhere.as_ref().unwrap_or(layout), Remains { branch });
         let action = engine.action(&tool, input, json!({ "session": { "id": conversation }, "client": client }), cwd);
         let analysis = engine.analyse(&action, layout, &facts);

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Conversation, Due, Event, Hook, Stage};
 use crate::checks::Finding;
-use crate::guard::{FileChange, Inspector, NoFacts, Outcome, Raw, Record, Truth, strings};
+use crate::guard::{FileChange, NoFacts, Outcome, Raw, Record, Truth, strings};
 use crate::rules::{ProjectPath, Reach};
 use crate::text;
 
@@ -187,8 +187,7 @@ impl Hook<'_> {
         let (guardian, places) =
             (self.guardian, paths.iter().filter_map(|path| ProjectPath::new(path)).collect::<Vec<_>>());
         let rules = self.library.reload(Reach::GuardsTowards(&places));
-        let (inspector, mut found) =
-            (Inspector::new(&guardian.engine, &guardian.layout, &guardian.policy, rules.guards()), Vec::new());
+        let (inspector, mut found) = (guardian.inspector(rules.guards()), Vec::new());
         for change in self.work_tree.changes(commit, paths)? {
             self.work_tree.in_time()?;
             found.extend(inspector.inspect(&change, &|| true, self.facts, true));
@@ -230,7 +229,7 @@ fn is_news(
     if let Some(author) = naming.iter().find(|record| strings(&record.input).any(|text| text.contains(&*line))) {
         // Its hook warned of it then, or a person let it through.
         let was_told = author.decision.trails.iter().any(|it| it.rule == raw.finding.rule && it.result == Truth::True)
-            || author.decision.matches.iter().any(|it| it.rule == raw.finding.rule);
+            || author.has_fired_id(&raw.finding.rule);
         return is_ours(author) && !was_told;
     }
     if naming.iter().any(|record| record.time + SLACK / 10 >= baseline) {

@@ -7,21 +7,21 @@ mod delivery;
 mod last_look;
 mod mentions;
 mod notes;
+mod notice;
 
 use conversation::{Call, Context};
 pub use conversation::{Conversation, Conversations};
 pub use delivery::{Delivery, DeliveryLog, NativeRules, deliverable};
 pub use last_look::{Baseline, Position, TooSlow, WorkTree};
 pub use notes::{Cadence, Notes};
+use notice::MAX_NOTICE_BYTES;
 
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::guard::{Action, ActionKind, Analysis, Caller, Deed, Facts, Guardian, Outcome, Shelf};
 use crate::rules::{Library, ProjectPath};
-use crate::{secrets, text};
 
 /// A harmless command that is always denied, so that `doctor` can show that a hook works whatever the rules are.
 pub const PROBE: &str = "echo agentrules-doctor-probe";
-const MAX_NOTICE_BYTES: usize = 400;
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -87,8 +87,10 @@ pub struct Hook<'a> {
     pub baselines: &'a dyn Shelf<Baseline>,
     pub notes: &'a dyn Notes,
     pub reminders: Option<Cadence>,
-    /// What is wrong with the settings or the hook's own command line.
+    /// What is wrong with the settings.
     pub problems: &'a [Diagnostic],
+    /// What is wrong with how the client runs this hook, and the remedy.
+    pub registration_fault: Option<String>,
 }
 
 /// What is to be said at an event, before the conversation's state has its say.
@@ -293,35 +295,5 @@ impl Hook<'_> {
             rules: given,
         });
         Some(text)
-    }
-
-    /// The problems that keep something from being in force, and that this conversation's user has not heard of.
-    fn untold(&self, state: &Conversation) -> Vec<(String, Diagnostic)> {
-        let rules = self.library.snapshot();
-        let matters = |it: &&Diagnostic| {
-            it.severity == Severity::Error
-                || (it.severity == Severity::Warning && matches!(it.code, Code::UntrustedSetting | Code::TeamRule))
-        };
-        let problems = self.problems.iter().chain(rules.problems()).filter(matters).take(200);
-        problems
-            .map(|it| (text::digest(&[&it.path, &it.message]), it.clone()))
-            .filter(|(digest, _)| !state.told.contains(digest))
-            .collect()
-    }
-
-    fn notice(&self, state: &mut Conversation) -> Option<String> {
-        let untold = self.untold(state);
-        let first = &untold.first()?.1;
-        let is_of_files = first.code != Code::OutdatedRegistration;
-        let first = if is_of_files {
-            secrets::redact(&first.to_string()).into_owned()
-        } else {
-            format!("{}: {}", first.path, first.message)
-        };
-        let first = first.split_at(first.floor_char_boundary(MAX_NOTICE_BYTES - 100)).0.replace(text::is_hidden, " ");
-        let more = if untold.len() > 1 { format!(" (and {} more)", untold.len() - 1) } else { String::new() };
-        let pointer = if is_of_files || untold.len() > 1 { " See `agentrules lint`." } else { "" };
-        state.told.extend(untold.into_iter().map(|(digest, _)| digest));
-        Some(format!("agentrules: {first}{more}.{pointer}"))
     }
 }

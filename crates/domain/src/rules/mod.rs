@@ -19,4 +19,4 @@ pub use prompt::{MissingArgument, Prompt, PromptArgument};
 pub use query::{Page, Query, within_budget};
 pub use rule::{Activation, DEFAULT_PRIORITY, Metadata, Origin, Rule, RuleId, Source};
 pub use set::{LookupError, RuleSet, Selection};
-pub use trust::{Request, Trust};
+pub use trust::{Request, Trust, Trustee};

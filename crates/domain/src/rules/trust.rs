@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::guard::{Shelf, StoreError};
 use crate::text;
 
 /// Something that a project asks for.
@@ -27,11 +28,28 @@ pub struct Trust {
 }
 
 impl Trust {
-    pub fn of(requests: &[Request]) -> Self {
-        Self { digests: requests.iter().map(Request::digest).collect() }
-    }
-
     pub fn covers(&self, request: &Request) -> bool {
         !self.digests.is_empty() && self.digests.contains(&request.digest())
+    }
+}
+
+/// Trust belongs to a repository, its work trees included.
+pub struct Trustee {
+    pub shelf: Box<dyn Shelf<Trust>>,
+    pub repository: String,
+}
+
+impl Trustee {
+    pub fn trust(&self) -> Trust {
+        self.shelf.get(&self.repository).unwrap_or_default()
+    }
+
+    /// These requests, in place of whatever was trusted before.
+    pub fn grant(&self, requests: &[Request]) -> Result<(), StoreError> {
+        self.shelf.put(&self.repository, &Trust { digests: requests.iter().map(Request::digest).collect() })
+    }
+
+    pub fn revoke(&self) -> Result<(), StoreError> {
+        self.shelf.remove(&self.repository).map(drop)
     }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::guard::{DAY, DecisionLog, Halt, Outcome, Record, Shelf, StoreError};
+use super::{Halts, Role, conversation_of};
+use crate::guard::{DAY, DecisionLog, Record, StoreError};
 use crate::secrets;
 
 const MAX_CHARS: usize = 2000;
@@ -15,6 +16,14 @@ pub struct Reported {
     /// The name of the token that brought it. Empty for this machine's own.
     pub member: String,
     pub record: Record,
+}
+
+impl Reported {
+    /// Whether a team's server made it, and not the member's own machine.
+    pub fn is_servers(&self) -> bool {
+        let own = conversation_of(&self.member, "");
+        !self.member.is_empty() && self.record.conversation.as_ref().is_some_and(|it| it.starts_with(&own))
+    }
 }
 
 impl Record {
@@ -51,6 +60,25 @@ pub struct AuditQuery {
     pub limit: usize,
 }
 
+impl AuditQuery {
+    /// The decision with this id, or else the member's latest in which a guard fired. Only an admin sees another's.
+    pub fn to_explain(id: Option<String>, member: &str, role: Role) -> Self {
+        let member = (role < Role::Admin || id.is_none()).then(|| member.to_owned());
+        Self { fired: id.is_none(), id, member, limit: 1, ..Self::default() }
+    }
+
+    /// What any of the trails has, each decision once, oldest first.
+    pub fn across(&self, trails: &[&dyn Trail]) -> Result<Vec<Reported>, StoreError> {
+        let mut decisions = BTreeMap::new();
+        for trail in trails {
+            for reported in trail.page(self)? {
+                decisions.entry((reported.record.time, reported.record.id.clone())).or_insert(reported);
+            }
+        }
+        Ok(decisions.into_values().collect())
+    }
+}
+
 /// By rule, and then by day.
 pub type Hits = BTreeMap<String, BTreeMap<u64, usize>>;
 
@@ -77,8 +105,7 @@ impl Receipt {
     /// Takes a member's decisions in. The member's redaction is not relied on.
     pub fn take(
         audit: &dyn Audit,
-        halts: &dyn Shelf<Halt>,
-        lifted: &dyn Shelf<Halt>,
+        halts: &Halts,
         member: &str,
         records: Vec<Record>,
         halted: Vec<String>,
@@ -88,23 +115,8 @@ impl Receipt {
             Some(Reported { member: member.into(), record: serde_json::from_value(redacted).ok()? })
         };
         let reported: Vec<_> = records.into_iter().filter_map(report).collect();
-        let (lifted, halted): (Vec<_>, Vec<_>) = halted.into_iter().partition(|id| lifted.get(id).is_some());
         // Repeated decisions count too, since an earlier try may have failed half way.
-        for Reported { record, .. } in
-            reported.iter().filter(|it| it.record.outcome == Outcome::Halt && halted.contains(&it.record.id))
-        {
-            let Some((conversation, cause)) = record.conversation.as_ref().zip(record.decision.matches.first()) else {
-                continue;
-            };
-            let conversation = format!("{member}/{conversation}");
-            let halt = Halt {
-                id: record.id.clone(),
-                conversation,
-                repository: record.repository.clone(),
-                cause: cause.clone(),
-            };
-            halts.put(&halt.conversation, &halt)?;
-        }
+        let lifted = halts.compare(member, reported.iter().map(|it| &it.record), halted)?;
         Ok(Self { added: audit.add(reported)?, lifted })
     }
 }
@@ -126,7 +138,7 @@ impl<L: DecisionLog> Trail for OwnLog<L> {
         let is_wanted = |record: &Record| {
             record.time >= query.since
                 && query.id.as_ref().is_none_or(|id| *id == record.id)
-                && !(query.fired && record.decision.matches.is_empty())
+                && (!query.fired || record.has_fired())
         };
         let mut records = self.records();
         // Processes append in no strict order of time, so a page starts after its cursor's line.

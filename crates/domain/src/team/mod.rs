@@ -1,11 +1,15 @@
 //! What a team shares: who may do what, its rules in a form that travels, and the trail of its decisions.
 
 mod access;
+mod activity;
 mod audit;
 mod bundle;
+mod halts;
 mod mirror;
 
 pub use access::{AccessError, Role, Token, TokenStore, Tokens};
+pub use activity::{Activity, Fired};
 pub use audit::{Audit, AuditQuery, Hits, OwnLog, Receipt, Reported, Trail};
 pub use bundle::{Bundle, BundledRule};
+pub use halts::{Halts, conversation_of};
 pub use mirror::mirror;

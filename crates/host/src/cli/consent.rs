@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use agentrules_domain::guard::{Approval, Shelf};
-use agentrules_domain::rules::{Reach, Trust};
+use agentrules_domain::guard::Approval;
+use agentrules_domain::rules::Reach;
 use agentrules_domain::secrets;
 use agentrules_domain::text::counted;
 use serde_json::{Value, json};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::Exit;
 use super::decisions::local_time;
 use super::output::{self, Output};
-use crate::app::{App, trust_shelf};
+use crate::app::{App, trustee};
 use crate::error::{Error, Result};
 use crate::wire;
 
@@ -26,9 +26,9 @@ pub(super) struct TrustArguments {
 }
 
 pub(super) fn trust(app: &App, arguments: &TrustArguments, out: &mut Output) -> Result<Exit> {
-    let (shelf, repository) = (trust_shelf(&app.project), app.project.repository());
+    let trustee = trustee(&app.project);
     if arguments.revoke {
-        Shelf::<Trust>::remove(&shelf, &repository)?;
+        trustee.revoke()?;
         return out.either(&json!({ "trusted": [] }), "This project is no longer trusted.");
     }
     let requests = [app.request.as_slice(), app.rules(Reach::Everything).requests()].concat();
@@ -49,7 +49,7 @@ pub(super) fn trust(app: &App, arguments: &TrustArguments, out: &mut Output) -> 
             return out.either(&json!({ "trusted": [] }), "Nothing was changed.").map(|_| Exit::Findings);
         }
     }
-    shelf.put(&repository, &Trust::of(&requests))?;
+    trustee.grant(&requests)?;
     let trusted: Vec<_> = requests
         .iter()
         .map(|it| json!({ "path": it.path, "line": it.line, "what": secrets::redact(&it.what) }))

@@ -27,22 +27,14 @@ pub(super) struct Log {
 
 pub(super) fn log(app: &App, log: &Log, out: &mut Output) -> Result<Exit> {
     let guardian = app.guarding().guardian;
-    // A rule that is gone still has its decisions, so only a URI must be found. The trail tells namesakes apart.
+
     let by_uri = log.rule.as_deref().filter(|name| name.starts_with("rules://"));
     let origin =
         by_uri.map(|uri| app.rules(Reach::Everything).find(uri).map(|rule| rule.origin.clone())).transpose()?;
-    let is_wanted = |record: &Record| {
-        let (mut rules, mut trails) =
-            (record.decision.matches.iter().map(|it| &it.rule), record.decision.trails.iter());
-        match &origin {
-            Some(origin) => {
-                trails.any(|it| it.result == Truth::True && it.path == origin.path && it.rule == origin.id.as_str())
-            }
-            None => {
-                (!log.fired && log.rule.is_none())
-                    || rules.any(|rule| log.rule.as_ref().is_none_or(|wanted| wanted == rule))
-            }
-        }
+    let is_wanted = |record: &Record| match (&origin, &log.rule) {
+        (Some(origin), _) => record.has_fired_rule(origin),
+        (None, Some(id)) => record.has_fired_id(id),
+        (None, None) => !log.fired || record.has_fired(),
     };
     let records: Vec<_> = guardian.records().filter(is_wanted).take(log.limit).collect();
     if out.wants_json {

@@ -169,8 +169,7 @@ pub(crate) fn main() -> ExitCode {
         Err(error) => match hook_position(&words).filter(|_| error.use_stderr() && !std::io::stdin().is_terminal()) {
             Some(position) => {
                 let client = words.iter().skip(position).find(|word| crate::hooks::NAMES.contains(&word.as_str()));
-                let fault =
-                    error.to_string().lines().next().map(|line| format!("{line}; run `agentrules install` again"));
+                let fault = error.to_string().lines().next().map(|line| line.trim_start_matches("error: ").to_owned());
                 return crate::hooks::main(client.map_or("", String::as_str), &Location::default(), fault);
             }
             None if error.use_stderr() && words.first().is_some_and(|word| word == "eval") => {

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use agentrules_domain::team::{AuditQuery, OwnLog, Role, Token, TokenStore, Tokens, Trail};
+use agentrules_domain::team::{AuditQuery, OwnLog, Role, Token, TokenStore, Tokens};
 use agentrules_domain::text::counted;
 use agentrules_infra::team::{Membership, TeamFiles};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -178,10 +178,7 @@ pub(super) fn audit(app: &App, arguments: &Audit, out: &mut Output) -> Result<Ex
     let since = arguments.since.map(|day| format!("{day}T00:00:00Z").parse::<Timestamp>()).transpose()?;
     let since = since.map_or(0, |time| time.as_millisecond().max(0).unsigned_abs());
     let query = AuditQuery { fired: arguments.fired, since, limit: usize::MAX, ..AuditQuery::default() };
-    let mut decisions =
-        [app.database.page(&query)?, OwnLog { log: app.log(), repository: None }.page(&query)?].concat();
-    decisions.sort_by(|left, right| (left.record.time, &left.record.id).cmp(&(right.record.time, &right.record.id)));
-    decisions.dedup_by(|later, first| (later.record.time, &later.record.id) == (first.record.time, &first.record.id));
+    let decisions = query.across(&[&*app.database, &OwnLog { log: app.log(), repository: None }])?;
     out.raw(arguments.format.write(&decisions)?);
     Ok(Exit::Success)
 }

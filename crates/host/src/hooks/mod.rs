@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use agentrules_domain::diagnostic::{Code, Diagnostic, Severity};
 use agentrules_domain::guard::{Action, ActionKind, Caller, OverLimit};
 use agentrules_domain::hook::{self, Answer, Conversations, Event, Hook, Stage};
 use agentrules_domain::rules::{Reach, Rule};
@@ -104,24 +103,12 @@ fn answer(
     };
     let config =
         location.config.as_ref().map(|file| if file.starts_with("~") { file.clone() } else { project.root.join(file) });
-    let mut app = App::with_what_loads(project, config.as_deref()).ok()?;
-    app.diagnostics.extend(
-        fault.map(|fault| Diagnostic::new(Severity::Error, Code::InvalidValue, "the hook's command", 1, fault)),
-    );
-
-    if matches!(heard.moment, Moment::Start { .. } | Moment::Prompt { starts: true })
-        && install::is_outdated(&app.project, client.name)
-    {
-        let message = "it is older than this agentrules; run `agentrules install` again";
-        app.diagnostics.push(Diagnostic::new(
-            Severity::Error,
-            Code::OutdatedRegistration,
-            "the hooks' registration",
-            1,
-            message,
-        ));
-    }
-
+    let app = App::with_what_loads(project, config.as_deref()).ok()?;
+    let starts = matches!(heard.moment, Moment::Start { .. } | Moment::Prompt { starts: true });
+    let outdated =
+        || (starts && install::is_outdated(&app.project, client.name)).then(|| "is older than this agentrules".into());
+    let registration_fault = (fault.map(|fault| format!("has a wrong command ({fault})")).or_else(outdated))
+        .map(|fault| format!("the hooks' registration {fault}; run `agentrules install` again"));
     let (guarding, library) = (app.guarding(), app.cached_library());
     let id = heard.conversation.clone();
     let history = || id.as_deref().map(|id| conversations.deeds(id)).unwrap_or_default();
@@ -141,6 +128,7 @@ fn answer(
         notes: &app,
         reminders: app.reminders(),
         problems: &app.diagnostics,
+        registration_fault,
     };
     let answer = hook.answer(&event(client, heard, route, limit, &guarding, &cwd), known.as_ref());
     // The process is about to end, and freeing a thousand rules first is a tenth of its time.

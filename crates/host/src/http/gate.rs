@@ -31,7 +31,8 @@ type Refusal = (StatusCode, &'static str);
 
 pub(super) struct Gate {
     pub(super) tokens: TokenSource,
-    is_public: bool,
+    /// The routes that need no token.
+    public: Vec<&'static str>,
     hosts: Vec<String>,
     max_body_bytes: usize,
     patience: Duration,
@@ -41,12 +42,12 @@ pub(super) struct Gate {
 }
 
 impl Gate {
-    pub(super) fn new(settings: &settings::Http, tokens: TokenSource, is_public: bool) -> Self {
+    pub(super) fn new(settings: &settings::Http, tokens: TokenSource, public: Vec<&'static str>) -> Self {
         let limiter =
             |rate: u32| RateLimiter::keyed(Quota::per_second(NonZeroU32::new(rate).unwrap_or(NonZeroU32::MIN)));
         Self {
             tokens,
-            is_public,
+            public,
             hosts: settings.hosts.iter().filter_map(|host| Some(authority(host)?.host().to_lowercase())).collect(),
             max_body_bytes: settings.max_body_bytes,
             patience: Duration::from_secs(settings.timeout_seconds),
@@ -85,7 +86,7 @@ impl Gate {
             }
             None => None,
         };
-        let is_open = self.is_public && given.is_none() && (route == "/mcp" || super::rest::is_public(route));
+        let is_open = given.is_none() && self.public.contains(&route);
         let Some((member, access)) = holder.or(is_open.then(|| (format!("public {peer}"), Access::Rules))) else {
             within(&self.failures, peer.to_string())?;
             return Err((StatusCode::UNAUTHORIZED, "send a valid token, as Authorization: Bearer TOKEN"));

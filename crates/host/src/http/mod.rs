@@ -30,8 +30,9 @@ use tokens::TokenSource;
 
 use crate::error::{Error, Result};
 use crate::mcp::Server;
-use crate::service::Service;
+use crate::service::{Access, Service};
 
+const MCP: &str = "/mcp";
 const DOCUMENT: &str = "/v1/openapi.json";
 
 /// What all requests share.
@@ -65,9 +66,12 @@ pub(crate) fn serve(service: Service, listener: TcpListener, admission: Admissio
         Admission::Team { is_public } => (TokenSource::stored(Arc::clone(&service.app.database)), is_public),
         Admission::Only(tokens) => (TokenSource::Fixed(Arc::new(tokens)), false),
     };
-    let (gate, metrics) = (Gate::new(&service.app.settings.http, tokens, is_public), Metrics::new(service.is_remote()));
+    let routes = rest::routes();
+    let of_rules = routes.iter().filter(|route| route.tool.needs == Access::Rules).map(|route| route.path);
+    let public = if is_public { of_rules.chain([MCP]).collect() } else { Vec::new() };
+    let (gate, metrics) = (Gate::new(&service.app.settings.http, tokens, public), Metrics::new(service.is_remote()));
     let shared = Arc::new(Shared { service, gate, metrics });
-    let (router, end_streams) = router(&shared);
+    let (router, end_streams) = router(&shared, routes);
 
     let patience = Duration::from_secs(shared.service.app.settings.http.timeout_seconds);
     let runtime = tokio::runtime::Builder::new_multi_thread().max_blocking_threads(64).enable_all().build()?;
@@ -78,7 +82,7 @@ pub(crate) fn serve(service: Service, listener: TcpListener, admission: Admissio
 }
 
 /// Also gives what ends the streams of notifications, which would keep a shutdown waiting.
-fn router(shared: &Arc<Shared>) -> (Router, impl FnOnce() + use<>) {
+fn router(shared: &Arc<Shared>, routes: Vec<rest::Route>) -> (Router, impl FnOnce() + use<>) {
     let server = Server::new(Arc::clone(&shared.service));
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -96,10 +100,10 @@ fn router(shared: &Arc<Shared>) -> (Router, impl FnOnce() + use<>) {
         ("GET", "/metrics", get(async |State(shared): State<Arc<Shared>>| shared.metrics.exposition(&shared.service))),
     ];
     if shared.service.is_remote() {
-        others.push(("POST", "/mcp", any(async move |request: Request| mcp.handle(as_mcp(request)).await)));
+        others.push(("POST", MCP, any(async move |request: Request| mcp.handle(as_mcp(request)).await)));
     }
     // The document names every route, so that a test can try them all.
-    let (routes, names) = (rest::routes(), others.iter().map(|(method, path, _)| format!("{method} {path}")));
+    let names = others.iter().map(|(method, path, _)| format!("{method} {path}"));
     let document = Arc::new(openapi::document(&routes, names.chain([format!("GET {DOCUMENT}")]).collect()));
     others.push(("GET", DOCUMENT, get(async move || Json((*document).clone()))));
     let router = (others.into_iter())

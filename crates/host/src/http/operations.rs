@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use agentrules_domain::guard::DAY;
-use agentrules_domain::team::{AuditQuery, Receipt};
+use agentrules_domain::guard::{DAY, DecisionLog};
+use agentrules_domain::team::{Activity, AuditQuery, Fired, Receipt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -14,7 +14,6 @@ use crate::service::{Access, Service, Venue, Visitor};
 use crate::wire::{self, Accepted, Audited, BundleAnswer, Me, Report};
 
 const MAX_PAGE: usize = 1000;
-const DAYS: u64 = 30;
 
 pub(super) fn all() -> Vec<Tool> {
     vec![
@@ -75,8 +74,8 @@ fn report(service: &Service, visitor: &Visitor, Report { decisions, halted }: Re
     if sent.max(halted.len()) > MAX_PAGE || decisions.iter().any(|it| it.id.len() > 64) {
         return Err(Error::new(format!("send at most {MAX_PAGE} decisions at once, with ids of at most 64 bytes")));
     }
-    let (halts, lifted) = (app.shared_shelf("halts"), app.shared_shelf("lifted"));
-    let Receipt { added, lifted } = Receipt::take(&*app.database, &halts, &lifted, &visitor.member, decisions, halted)?;
+    let Receipt { added, lifted } =
+        Receipt::take(&*app.database, &app.team_halts(), &visitor.member, decisions, halted)?;
     added.iter().for_each(|reported| service.count(&reported.record));
     Ok(Accepted { added: added.len(), duplicates: sent - added.len(), lifted })
 }
@@ -131,24 +130,13 @@ struct RuleHits {
 }
 
 fn hits(service: &Service, _: NoArguments) -> Result<Hits> {
-    let (hits, today) = (service.trail().hits()?, jiff::Timestamp::now().as_millisecond().unsigned_abs() / DAY);
-    let days = today + 1 - DAYS..=today;
-    let idle = service
-        .library
-        .snapshot()
-        .guarded()
-        .map(|rule| rule.id().to_string())
-        .filter(|id| !hits.contains_key(id))
-        .collect();
-    let mut rules: Vec<_> = (hits.into_iter())
-        .map(|(rule, counts)| RuleHits {
-            rule,
-            fired: counts.values().sum(),
-            by_day: days.clone().map(|day| counts.get(&day).copied().unwrap_or(0)).collect(),
-        })
-        .collect();
-    rules.sort_by_key(|hits| std::cmp::Reverse(hits.fired));
-    Ok(Hits { days: days.map(|day| wire::timestamp(day * DAY).strftime("%F").to_string()).collect(), rules, idle })
+    let now = service.app.log().stamp().0;
+    let Activity { days, rules, idle } = Activity::of(&*service.trail(), &service.library.snapshot(), now)?;
+    Ok(Hits {
+        days: days.map(|day| wire::timestamp(day * DAY).strftime("%F").to_string()).collect(),
+        rules: rules.into_iter().map(|Fired { rule, total, by_day }| RuleHits { rule, fired: total, by_day }).collect(),
+        idle,
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -157,17 +145,13 @@ struct Halts {
 }
 
 fn halts(service: &Service, _: NoArguments) -> Result<Halts> {
-    let halts = match &service.venue {
-        Venue::Machine(machine) => machine.guarding.guardian.halts(),
-        Venue::Team(_) => service.app.shared_shelf("halts").all()?,
-    };
-    Ok(Halts { halts: halts.into_iter().map(Into::into).collect() })
+    Ok(Halts { halts: service.halts()?.into_iter().map(Into::into).collect() })
 }
 
 fn lift(service: &Service, Id { id }: Id) -> Result<Halts> {
     let lifted = match &service.venue {
         Venue::Machine(machine) => machine.guarding.guardian.resume(Some(&id))?,
-        Venue::Team(_) => vec![service.app.lift(&id)?],
+        Venue::Team(_) => vec![service.app.team_halts().lift(&id)?],
     };
     Ok(Halts { halts: lifted.into_iter().map(Into::into).collect() })
 }

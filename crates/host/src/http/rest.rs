@@ -17,18 +17,13 @@ use crate::error::{Error, Fault, Result};
 use crate::mcp::tools::{self, Tool};
 use crate::service::Visitor;
 
-const RULES: &str = "/v1/rules";
-const RULE: &str = "/v1/rules/{*id}";
-const TAGS: &str = "/v1/tags";
-const CATEGORIES: &str = "/v1/categories";
-
 const ROUTES: &[(Method, &str, &str)] = &[
     (Method::GET, "/v1/me", "me"),
     (Method::GET, "/v1/status", "status"),
-    (Method::GET, RULES, "query_rules"),
-    (Method::GET, RULE, "get_rule"),
-    (Method::GET, TAGS, "list_tags"),
-    (Method::GET, CATEGORIES, "list_categories"),
+    (Method::GET, "/v1/rules", "query_rules"),
+    (Method::GET, "/v1/rules/{*id}", "get_rule"),
+    (Method::GET, "/v1/tags", "list_tags"),
+    (Method::GET, "/v1/categories", "list_categories"),
     (Method::GET, "/v1/bundle", "get_bundle"),
     (Method::POST, "/v1/evaluate", "evaluate"),
     (Method::POST, "/v1/decisions", "report_decisions"),
@@ -64,11 +59,6 @@ pub(super) fn routes() -> Vec<Route> {
         Some(Route { method: method.clone(), path, tool, properties })
     };
     ROUTES.iter().filter_map(route).collect()
-}
-
-/// Whether `--public` opens it.
-pub(super) fn is_public(path: &str) -> bool {
-    [RULES, RULE, TAGS, CATEGORIES].contains(&path)
 }
 
 pub(super) fn router(routes: Vec<Route>) -> Router<Arc<Shared>> {

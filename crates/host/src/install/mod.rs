@@ -224,7 +224,7 @@ mod tests {
     #[test]
     fn the_receipts_of_the_first_release_open() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/formats/v1/installs");
-        let receipts: Vec<Receipt> = FileShelf { folder }.list();
+        let receipts: Vec<Receipt> = FileShelf { folder }.list().unwrap();
         assert_eq!((receipts.len(), receipts.iter().filter(|receipt| receipt.backup.is_some()).count()), (2, 1));
     }
 }

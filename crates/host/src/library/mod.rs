@@ -112,11 +112,7 @@ impl Project {
         let items = Item::of_diff(diff, None, &app.project).map_err(Error::of)?;
         let mut findings = Checking { app, guarding, library, extra: app.coding_pack() }.run(items, &|| {});
 
-        // The detector speaks only where no guard has.
-        let reported: std::collections::BTreeSet<_> = findings.iter().map(|it| (it.path.clone(), it.line)).collect();
-        let secrets = files.iter().flat_map(|file| checks::added_secrets(&file.change(None)));
-        findings.extend(secrets.filter(|it| !reported.contains(&(it.path.clone(), it.line))));
-
+        checks::add_secrets(&mut findings, &files);
         let planned =
             Extent { files: plan.paths.clone().map(Files::List).or(plan.files.map(Files::Count)), lines: plan.lines };
         findings.extend(checks::scope_check(&planned, &Extent::of(&files), app.settings.checks.tolerance()));

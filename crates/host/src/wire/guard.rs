@@ -130,11 +130,10 @@ struct Step {
 }
 
 impl From<&Reported> for Explanation {
-    fn from(Reported { member, record }: &Reported) -> Self {
-        let mut explanation = Self::from(record);
-        // The server names the conversations of its own decisions after their token.
-        if !member.is_empty() && record.conversation.as_ref().is_some_and(|it| it.starts_with(&format!("{member}/"))) {
-            explanation.logged.decision = Decision::remote(record);
+    fn from(reported: &Reported) -> Self {
+        let mut explanation = Self::from(&reported.record);
+        if reported.is_servers() {
+            explanation.logged.decision = Decision::remote(&reported.record);
         }
         explanation
     }

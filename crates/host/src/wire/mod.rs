@@ -18,7 +18,7 @@ pub(crate) use memory::{Brief, Memories, Memory, MemoryCounts, Mention, Remember
 pub(crate) use memory_arguments::{Boot, ListScopes, Recall, Remember, SaveScope, Update};
 pub(crate) use rules::{Counted, Diagnostic, Prompt, Rule};
 use serde::{Deserialize, Deserializer};
-pub(crate) use status::Status;
+pub(crate) use status::{Feature, Status};
 pub(crate) use team::{Accepted, Audited, BundleAnswer, Halt, Me, Report};
 
 /// Takes one string for a list of one, as models often write it.

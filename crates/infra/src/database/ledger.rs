@@ -27,10 +27,6 @@ pub(super) fn condition(filter: &Filter, parameters: &mut Vec<Cell>) -> String {
 }
 
 impl Tables<'_> {
-    fn entries<T: serde::de::DeserializeOwned>(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<T>> {
-        self.0.run(sql, parameters)?.iter().map(|row| row.json(0)).collect()
-    }
-
     fn count(&mut self, [scope, kind, status]: [&str; 3], change: i64) -> Result<()> {
         let sql = "INSERT INTO tallies VALUES ($1, $2, $3, $4)
                    ON CONFLICT (scope, kind, status) DO UPDATE SET count = tallies.count + $4";
@@ -50,7 +46,7 @@ impl Tables<'_> {
 
 impl Ledger for Tables<'_> {
     fn get(&mut self, id: &str) -> Result<Option<Memory>> {
-        Ok(self.entries("SELECT entry FROM memories WHERE id = $1", &[id.into()])?.pop())
+        Ok(self.0.entries("SELECT entry FROM memories WHERE id = $1", &[id.into()])?.pop())
     }
 
     fn at(&mut self, places: &[i64]) -> Result<Vec<(i64, Memory)>> {
@@ -90,7 +86,7 @@ impl Ledger for Tables<'_> {
     }
 
     fn list(&mut self, filter: &Filter, order: Order, limit: usize) -> Result<Vec<Memory>> {
-        let mut parameters = vec![Cell::limit(limit)];
+        let mut parameters = vec![Cell::count(limit)];
         let order = match order {
             Order::Newest => "ORDER BY created DESC, place DESC",
             Order::Stored => "ORDER BY place",
@@ -101,11 +97,11 @@ impl Ledger for Tables<'_> {
             }
         };
         let condition = condition(filter, &mut parameters);
-        self.entries(&format!("SELECT entry FROM memories WHERE {condition} {order} LIMIT $1"), &parameters)
+        self.0.entries(&format!("SELECT entry FROM memories WHERE {condition} {order} LIMIT $1"), &parameters)
     }
 
     fn linking_to(&mut self, id: &str) -> Result<Vec<Memory>> {
-        self.entries(
+        self.0.entries(
             "SELECT entry FROM links JOIN memories ON id = source WHERE target = $1 ORDER BY place",
             &[id.into()],
         )
@@ -129,12 +125,12 @@ impl Ledger for Tables<'_> {
     }
 
     fn scope(&mut self, id: &ScopeId) -> Result<Option<Scope>> {
-        Ok(self.entries("SELECT entry FROM scopes WHERE id = $1", &[id.as_str().into()])?.pop())
+        Ok(self.0.entries("SELECT entry FROM scopes WHERE id = $1", &[id.as_str().into()])?.pop())
     }
 
     fn scopes(&mut self, prefix: &str) -> Result<Vec<Scope>> {
         let mut scopes: Vec<Scope> =
-            self.entries("SELECT entry FROM scopes WHERE id LIKE $1", &[Cell::Text(format!("{prefix}%"))])?;
+            self.0.entries("SELECT entry FROM scopes WHERE id LIKE $1", &[Cell::Text(format!("{prefix}%"))])?;
         scopes.sort_by(|left, right| left.id.cmp(&right.id));
         Ok(scopes)
     }

@@ -37,7 +37,7 @@ impl Database {
 
     /// Whether it answers, and this binary may write to it. It is created or migrated if need be.
     pub fn check(&self) -> Result<()> {
-        self.transact(Mode::Write, |_| Ok(()))
+        self.0.check()
     }
 
     fn transact<T, E: From<StoreError>>(
@@ -82,8 +82,15 @@ enum Mode {
 trait Engine: Send + Sync {
     /// The schema is current by the time that it returns.
     fn begin(&self, mode: Mode) -> Result<Box<dyn Transaction + '_>>;
-    fn examine(&self) -> Result<()>;
     fn purge(&self) -> Result<()>;
+
+    fn check(&self) -> Result<()> {
+        self.begin(Mode::Write)?.commit()
+    }
+
+    fn examine(&self) -> Result<()> {
+        self.check()
+    }
 }
 
 /// Dropping it rolls it back.
@@ -94,6 +101,13 @@ trait Transaction {
     fn index(&mut self, place: i64, memory: Option<&Memory>) -> Result<()>;
     fn having(&mut self, probe: &Probe, filter: &Filter, limit: usize) -> Result<Vec<i64>>;
     fn commit(self: Box<Self>) -> Result<()>;
+}
+
+impl dyn Transaction + '_ {
+    /// The first column of each row, read as JSON.
+    fn entries<T: serde::de::DeserializeOwned>(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<T>> {
+        self.run(sql, parameters)?.iter().map(|row| row.json(0)).collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,8 +135,8 @@ impl Cell {
         serde_json::to_string(value).map_or(Self::Null, Self::Text)
     }
 
-    fn limit(limit: usize) -> Self {
-        Self::Number(limit.try_into().unwrap_or(i64::MAX))
+    fn count(count: impl TryInto<i64>) -> Self {
+        Self::Number(count.try_into().unwrap_or(i64::MAX))
     }
 }
 

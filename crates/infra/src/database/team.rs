@@ -15,12 +15,8 @@ impl Database {
     }
 
     fn entries<T: DeserializeOwned>(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<T>> {
-        self.run(Mode::Read, sql, parameters)?.iter().map(|row| row.json(0)).collect()
+        self.transact(Mode::Read, |transaction| transaction.entries(sql, parameters))
     }
-}
-
-fn number(count: u64) -> Cell {
-    Cell::Number(count.try_into().unwrap_or(i64::MAX))
 }
 
 impl TokenStore for Database {
@@ -35,7 +31,7 @@ impl TokenStore for Database {
     }
 
     fn replace(&self, token: &Token) -> Result<()> {
-        let parameters = [token.name.as_str().into(), number(token.revoked.is_some().into()), Cell::json(token)];
+        let parameters = [token.name.as_str().into(), Cell::count(token.revoked.is_some()), Cell::json(token)];
         self.run(Mode::Write, "UPDATE tokens SET revoked = $2, entry = $3 WHERE name = $1", &parameters).map(drop)
     }
 }
@@ -46,15 +42,15 @@ impl Audit for Database {
             let mut added = Vec::new();
             for reported in decisions {
                 let (record, member) = (&reported.record, reported.member.as_str().into());
-                let fired = number((!record.decision.matches.is_empty()).into());
-                let row = [number(record.time), record.id.as_str().into(), member, fired, Cell::json(&reported)];
+                let fired = Cell::count(record.has_fired());
+                let row = [Cell::count(record.time), record.id.as_str().into(), member, fired, Cell::json(&reported)];
                 let sql = "INSERT INTO decisions VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id";
                 if transaction.run(sql, &row)?.is_empty() {
                     continue;
                 }
                 for rule in record.hits() {
                     let sql = "INSERT INTO hits VALUES ($1, $2, 1) ON CONFLICT (rule, day) DO UPDATE SET count = hits.count + 1";
-                    transaction.run(sql, &[agentrules_domain::text::clip(rule, 500).as_ref().into(), number(record.day())])?;
+                    transaction.run(sql, &[agentrules_domain::text::clip(rule, 500).as_ref().into(), Cell::count(record.day())])?;
                 }
                 added.push(reported);
             }
@@ -66,7 +62,7 @@ impl Audit for Database {
 impl Trail for Database {
     fn page(&self, query: &AuditQuery) -> Result<Vec<Reported>> {
         let (time, id) = query.before.as_ref().map_or((u64::MAX, ""), |(time, id)| (*time, id));
-        let mut parameters = vec![Cell::limit(query.limit), number(time), id.into(), number(query.since)];
+        let mut parameters = vec![Cell::count(query.limit), Cell::count(time), id.into(), Cell::count(query.since)];
         let mut condition =
             format!("(time, id) < ($2, $3) AND time >= $4{}", if query.fired { " AND fired = 1" } else { "" });
         for (column, value) in [("id", &query.id), ("member", &query.member)] {
@@ -103,10 +99,6 @@ impl SharedShelf {
         Ok(self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 AND key = $2", &self.key(key))?.pop())
     }
 
-    pub fn all<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
-        self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 ORDER BY key", &[self.name.into()])
-    }
-
     fn key(&self, key: &str) -> [Cell; 2] {
         [self.name.into(), Cell::Text(agentrules_domain::text::digest(&[key]))]
     }
@@ -127,7 +119,7 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> for SharedShelf {
         Ok(!self.database.run(Mode::Write, sql, &self.key(key))?.is_empty())
     }
 
-    fn list(&self) -> Vec<T> {
-        self.all().unwrap_or_default()
+    fn list(&self) -> Result<Vec<T>> {
+        self.database.entries("SELECT entry FROM shelves WHERE shelf = $1 ORDER BY key", &[self.name.into()])
     }
 }

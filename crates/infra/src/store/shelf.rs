@@ -42,7 +42,8 @@ impl<T: Serialize + DeserializeOwned> Shelf<T> for FileShelf {
         }
     }
 
-    fn list(&self) -> Vec<T> {
-        names(&self.folder, ".json").iter().filter_map(|name| decode(&fs::read(self.folder.join(name)).ok()?)).collect()
+    fn list(&self) -> Result<Vec<T>, StoreError> {
+        let read = |name: &String| decode(&fs::read(self.folder.join(name)).ok()?);
+        Ok(names(&self.folder, ".json").iter().filter_map(read).collect())
     }
 }

@@ -19,7 +19,7 @@ impl<'a> Evaluation<'a> {
         guard: &'a Guard,
         subjects: &'a [Subject<'a>],
     ) -> Hindsight {
-        let base = self.case.layout.resolve(&self.case.layout.root, &rule.origin.folder);
+        let base = self.case.layout.base_of(rule);
         let mut hindsight = Hindsight::Passes;
         for subject in subjects.iter().filter(|subject| self.covers(rule, &base, subject.effect)) {
             let mut trial = Trial::new(subject, rule, base.clone());

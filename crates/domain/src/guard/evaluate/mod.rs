@@ -131,8 +131,7 @@ impl<'a> Evaluation<'a> {
 
     /// The first trial that fires, or else the one that came closest, if any came close at all.
     pub(super) fn closest(&self, rule: &'a Rule, guard: &'a Guard, subjects: &'a [Subject<'a>]) -> Option<Trial<'a>> {
-        let (layout, folder) = (self.case.layout, &rule.origin.folder);
-        let base = if folder.is_empty() { layout.root.clone() } else { layout.resolve(&layout.root, folder) };
+        let base = self.case.layout.base_of(rule);
         let (mut best, mut best_score) = (None, 0);
         for subject in subjects.iter().filter(|subject| self.covers(rule, &base, subject.effect)) {
             let mut trial = Trial::new(subject, rule, base.clone());

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{Service, Tool, strings};
 use crate::checking::{self, Checking, Item};
 use crate::error::{Error, Result};
-use crate::service::Venue;
+use crate::service::{Venue, Visitor};
 use crate::wire::Findings;
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -23,7 +23,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "Find credentials in a text. Use it before you commit, post or log one.",
             secrets_check,
         ),
-        Tool::new(
+        Tool::for_visitor(
             "rule_check",
             "Run the guards and the coding checks over a diff. Use it before you call a change done.",
             rule_check,
@@ -120,10 +120,10 @@ struct Diff {
     path: Option<String>,
 }
 
-fn rule_check(service: &Service, Diff { diff, path }: Diff) -> Result<Findings> {
+fn rule_check(service: &Service, visitor: &Visitor, Diff { diff, path }: Diff) -> Result<Findings> {
     let (Service { app, library, .. }, diff, path) = (service, bounded(&diff)?, path.as_deref());
     let Venue::Machine(machine) = &service.venue else {
-        return Ok(checking::hunks_alone(app, library, diff, path)?.into());
+        return Ok(checking::hunks_alone(service, visitor, diff, path)?.into());
     };
     let items = Item::of_diff(diff, path, &app.project)?;
     Ok(Checking { app, guarding: &machine.guarding, library, extra: app.coding_pack() }.run(items, &|| {}).into())

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Service, Tool};
 use crate::error::{Error, Result};
-use crate::service::{Access, Venue, Visitor};
+use crate::service::{Venue, Visitor};
 use crate::wire::{Call, Decision, Diagnostic, Example, Explanation, Rule, Sample, Scenario};
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -46,14 +46,11 @@ struct Explain {
     id: Option<String>,
 }
 
-/// On a team server, only an admin sees the decisions of others.
 fn explain(service: &Service, visitor: &Visitor, Explain { id }: Explain) -> Result<Explanation> {
     if let Venue::Machine(machine) = &service.venue {
         return Ok((&machine.guarding.guardian.find(id.as_deref())?).into());
     }
-    let member = (visitor.access < Access::ADMIN || id.is_none()).then(|| visitor.member.clone());
-    let found =
-        service.trail().page(&AuditQuery { fired: id.is_none(), id, member, limit: 1, ..AuditQuery::default() })?;
+    let found = service.trail().page(&AuditQuery::to_explain(id, &visitor.member, visitor.access.role()))?;
     found.first().map(Explanation::from).ok_or_else(|| Error::missing("this token has no such decision"))
 }
 

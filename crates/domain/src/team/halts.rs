@@ -1,0 +1,49 @@
+//! The halts that a team's server knows of: its own, and those that members report.
+
+use crate::guard::{GuardianError, Halt, Outcome, Record, Shelf, StoreError};
+use crate::secrets;
+
+/// At the server, a conversation is named after its token, so that two members' cannot be one.
+pub fn conversation_of(member: &str, conversation: &str) -> String {
+    format!("{member}/{conversation}")
+}
+
+pub struct Halts {
+    /// By conversation.
+    pub standing: Box<dyn Shelf<Halt>>,
+    /// By decision, so that a member hears of it at its next sync.
+    pub lifted: Box<dyn Shelf<Halt>>,
+}
+
+impl Halts {
+    pub fn lift(&self, id: &str) -> Result<Halt, GuardianError> {
+        let halt = self.standing.list()?.into_iter().find(|halt| halt.id == id);
+        let halt = halt.ok_or_else(|| GuardianError::UnknownHalt(secrets::excerpt(id, 40)))?;
+        self.lifted.put(id, &halt)?;
+        self.standing.remove(&halt.conversation)?;
+        Ok(halt)
+    }
+
+    /// Notes the halts that are in force at a member's, which are `halted` by decision. Gives those that are lifted.
+    pub(super) fn compare<'a>(
+        &self,
+        member: &str,
+        records: impl Iterator<Item = &'a Record>,
+        halted: Vec<String>,
+    ) -> Result<Vec<String>, StoreError> {
+        let (lifted, halted): (Vec<_>, Vec<_>) = halted.into_iter().partition(|id| self.lifted.get(id).is_some());
+        for record in records.filter(|it| it.outcome == Outcome::Halt && halted.contains(&it.id)) {
+            let Some((conversation, cause)) = record.conversation.as_ref().zip(record.decision.matches.first()) else {
+                continue;
+            };
+            let halt = Halt {
+                id: record.id.clone(),
+                conversation: conversation_of(member, conversation),
+                repository: record.repository.clone(),
+                cause: cause.clone(),
+            };
+            self.standing.put(&halt.conversation, &halt)?;
+        }
+        Ok(lifted)
+    }
+}
