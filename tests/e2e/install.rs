@@ -111,7 +111,7 @@ fn present_clients_are_found_and_told_what_is_new() {
         with_binary(&[("~/.gemini/settings.json", "{}"), ("GEMINI.md", "Loaded."), (".agentrules/style.md", "New.")]);
     let clients = sandbox.json(&["install"])["clients"].clone();
     let gemini = clients.as_array().unwrap().iter().find(|it| it["client"] == "gemini").unwrap();
-    assert_eq!(gemini["rules"], serde_json::json!(["style"]));
+    assert_eq!(gemini["ruleIds"], serde_json::json!(["style"]));
     assert!(sandbox.run(&["install", "hermes"]).exits(0).stdout.contains("Paste"));
 }
 

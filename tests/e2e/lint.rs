@@ -99,3 +99,19 @@ fn a_rule_that_its_own_editor_would_read_otherwise() {
     let sandbox = Sandbox::with(&[(".cursor/rules/a.md", &rule("alwaysApply: true"))]);
     assert_mentions(text(&sandbox.diagnostic("editor-differs", "a.md")["message"]), &[".mdc"]);
 }
+
+#[test]
+fn a_rule_that_many_replace_is_one_note() {
+    let guarded = rule("alwaysApply: true\nguard: {when: {command: make}}");
+    let sandbox = Sandbox::with(&[(PATH, &guarded), ("x/.agentrules/a.md", "X."), ("y/.agentrules/a.md", "Y.")]);
+    assert_eq!(sandbox.codes().iter().filter(|code| *code == "shadowed").count(), 1);
+    assert_mentions(text(&sandbox.diagnostic("shadowed", PATH)["message"]), &["1 more", "guards still apply"]);
+}
+
+#[test]
+fn paths_narrow_it() {
+    let sandbox = Sandbox::with(&[(PATH, "Fine."), ("x/.agentrules/b.md", "")]);
+    assert_mentions(&sandbox.run(&["lint", PATH]).exits(0).stdout, &["1 rule: 0 errors, 0 warnings"]);
+    assert_mentions(&sandbox.run(&["lint", "x"]).exits(1).stdout, &["empty-body"]);
+    assert_mentions(&sandbox.run(&["lint", "y"]).exits(2).stderr, &["y: no such file"]);
+}

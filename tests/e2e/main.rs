@@ -11,6 +11,7 @@
 mod bad_files;
 mod checks;
 mod commands;
+mod consistency;
 mod dashboard;
 mod dialects;
 mod discovery;

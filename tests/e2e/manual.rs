@@ -212,7 +212,9 @@ fn the_page_of_commands_is_current() {
     let mut sandbox = Sandbox::new();
     sandbox.env("COLUMNS", "200");
     let opening = "# Commands\n\n<!-- Generated from the commands' own help. -->\n\nExit 0 is success, 1 is findings or a stopped \
-        action, and 2 is a usage or config error. Every command takes `--config`,\n`--project` and `--json`.\n";
+        action, and 2 is a usage or config error. Every command takes `--config` and\n`--project`, and whatever prints data takes `--json`.\n\n\
+        That gives one object, with keys in camelCase. A key without a value is null or absent. Its times are in UTC, to the\n\
+        millisecond; elsewhere, times and `--since` are in your own zone.\n";
     assert_snapshot("docs/commands.md", &format!("{opening}{}", help(&sandbox, &[])));
 }
 

@@ -147,7 +147,7 @@ fn a_draft_is_replayed_alone_with_few_and_redacted_samples() {
 #[test]
 fn a_draft_that_cannot_be_replayed_says_why() {
     let sandbox = Sandbox::with(&[("typo.md", &guard("comand: make")), ("plain.md", "Be brief.")]);
-    for (file, cause) in [("typo.md", "comand"), ("plain.md", "no guard"), ("gone.md", "cannot be read")] {
+    for (file, cause) in [("typo.md", "comand"), ("plain.md", "no guard"), ("gone.md", "no such file")] {
         assert_mentions(&sandbox.run(&["replay", file]).exits(2).stderr, &[file, cause]);
     }
 }

@@ -60,3 +60,20 @@ fn another_projects_logs_do_not_count() {
     assert!(column(&sandbox.json(&["stats"])["rules"], "rule").is_empty());
     assert_mentions(&sandbox.run(&["stats"]).exits(0).stdout, &["No rule has been delivered"]);
 }
+
+#[test]
+fn rules_that_share_an_id_count_apart() {
+    let sandbox = project();
+    sandbox.write("web/.agentrules/make.md", rule("guard: {when: {command: make}}"));
+    sandbox.write("web/.agentrules/style.md", "Be bold.");
+    converse(&sandbox, "one");
+    let [root, web] = [".agentrules", "web/.agentrules"]
+        .map(|folder| ["make", "style"].map(|name| format!("rules://project/{folder}/{name}.md")));
+    let stats = sandbox.json(&["stats"]);
+    assert_eq!(column(&stats["rules"], "rule"), root);
+    assert!(web.iter().all(|uri| items(&stats["idle"]).contains(&json!(uri))), "{stats}");
+    let replayed = sandbox.json(&["replay"]);
+    let stopped: Value = items(&replayed["rules"]).iter().map(|it| json!([it["rule"], it["stopped"]])).collect();
+    assert_eq!(stopped, json!([[root[0], 1], ["quiet", 0], [web[0], 0]]));
+    assert_eq!(sandbox.show("web/.agentrules/style.md")["body"], "Be bold.");
+}

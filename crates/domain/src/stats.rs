@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::guard::{DAY, Guardian};
-use crate::hook::DeliveryLog;
+use crate::hook::{Delivered, DeliveryLog};
 use crate::rules::{Activation, Rule, RuleSet};
 
 /// How many days the chart has.
@@ -12,11 +12,11 @@ pub const DAYS: usize = 14;
 
 #[derive(Debug, Default)]
 pub struct Stats {
-    /// The rules that were delivered or fired, the busiest first.
+    /// The rules that were delivered or fired, the busiest first. Each is known by [`RuleSet::name`].
     pub used: Vec<(String, Usage)>,
-    /// The ids of the rules that could have been, and never were.
+    /// The rules that could have been, and never were.
     pub idle: Vec<String>,
-    /// The ids of the other rules, whose use leaves no trace: an agent asks for them, or its client loads them.
+    /// The other rules, whose use leaves no trace: an agent asks for them, or its client loads them.
     pub unseen: Vec<String>,
     /// Those that hooks took part in.
     pub conversations: usize,
@@ -55,16 +55,21 @@ impl Stats {
         let mut usage = BTreeMap::<String, Usage>::new();
         let mut conversations = BTreeMap::<String, BTreeSet<Option<String>>>::new();
         for delivery in deliveries.newest_first().filter(|it| it.repository == guardian.repository) {
-            for (id, chars) in delivery.rules {
-                usage.entry(id).or_default().on(delivery.time, now).delivered += 1;
+            for Delivered { id, chars, path } in delivery.rules {
+                usage.entry(rules.logged_name(&id, &path).into()).or_default().on(delivery.time, now).delivered += 1;
                 stats.delivered_chars += chars;
             }
             conversations.entry(delivery.client).or_default().insert(delivery.conversation);
         }
 
         for record in guardian.records() {
-            for id in record.hits() {
-                usage.entry(id.into()).or_default().on(record.time, now).fired += 1;
+            let named = |id| {
+                let mut names: BTreeSet<_> = record.fired_paths(id).map(|path| rules.logged_name(id, path)).collect();
+                names.extend(names.is_empty().then_some(id));
+                names
+            };
+            for name in record.hits().flat_map(named) {
+                usage.entry(name.into()).or_default().on(record.time, now).fired += 1;
             }
             if record.by_hook {
                 conversations.entry(record.client).or_default().insert(record.conversation);
@@ -76,14 +81,15 @@ impl Stats {
             let rules = deliverable(client);
             stats.conversations += held.len();
             stats.everything_chars += held.len() * rules.iter().map(|rule| rule.body.chars().count()).sum::<usize>();
-            offered.extend(rules.iter().map(|rule| rule.id().clone()));
+            offered.extend(rules.iter().map(|rule| rule.origin.uri.clone()));
         }
         let leaves_trace = |rule: &Rule| {
             let is_pushed = matches!(rule.activation, Activation::Always | Activation::Files);
-            rule.metadata.has_guard || (is_pushed && (conversations.is_empty() || offered.contains(rule.id())))
+            rule.metadata.has_guard || (is_pushed && (conversations.is_empty() || offered.contains(&rule.origin.uri)))
         };
-        let unused = rules.listed().chain(rules.guarded()).filter(|rule| !usage.contains_key(rule.id().as_str()));
-        for (id, is_idle) in unused.map(|rule| (rule.id().to_string(), leaves_trace(rule))).collect::<BTreeMap<_, _>>()
+        let unused = rules.listed().chain(rules.guarded()).filter(|rule| !usage.contains_key(rules.name(rule)));
+        for (id, is_idle) in
+            unused.map(|rule| (rules.name(rule).to_owned(), leaves_trace(rule))).collect::<BTreeMap<_, _>>()
         {
             if is_idle { stats.idle.push(id) } else { stats.unseen.push(id) }
         }

@@ -10,7 +10,7 @@ use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, 
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::database::Database;
 use agentrules_infra::frontmatter::GrayMatter;
-use agentrules_infra::project::{FOLDER, Project};
+use agentrules_infra::project::{FOLDER, Project, canonical};
 use agentrules_infra::repository::{CachedRepository, LiveRepository, Options, RuleWriter};
 use agentrules_infra::store::FileShelf;
 use agentrules_infra::watch::Watch;
@@ -115,6 +115,20 @@ impl App {
             .ok()
             .filter(|folder| self.project.locate(folder).is_some())
             .unwrap_or_else(|| self.project.root.clone())
+    }
+
+    /// Where paths from the command line lead.
+    pub(crate) fn places(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        paths.iter().map(|path| canonical(&self.working_folder().join(path))).collect()
+    }
+
+    /// The same, if all of them exist.
+    pub(crate) fn existing(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let places = self.places(paths);
+        match paths.iter().zip(&places).find(|(_, place)| !place.exists()) {
+            Some((path, _)) => Err(Error::no_such(path)),
+            None => Ok(places),
+        }
     }
 
     /// The errors and warnings of the settings and the rules.

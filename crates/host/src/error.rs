@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::path::Path;
 
 use agentrules_domain::guard::{GuardianError, StoreError};
 use agentrules_domain::memory::MemoryError;
@@ -38,6 +39,10 @@ impl Error {
 
     pub(crate) fn forbidden(message: impl Into<String>) -> Self {
         Self { fault: Fault::Forbidden, ..Self::new(message) }
+    }
+
+    pub(crate) fn no_such(path: &Path) -> Self {
+        Self::missing(format!("{}: no such file or folder; correct the path", path.display()))
     }
 
     /// As a remote caller may see it.

@@ -40,6 +40,9 @@ pub(crate) fn read() -> Input {
 
 /// `-` is stdin.
 pub(crate) fn text_of(file: &Path) -> Result<String> {
+    if file != "-" && !file.exists() {
+        return Err(Error::no_such(file));
+    }
     let mut bytes = Vec::new();
     let source: io::Result<Box<dyn Read>> =
         if file == "-" { Ok(Box::new(io::stdin())) } else { std::fs::File::open(file).map(|it| Box::new(it) as _) };

@@ -43,7 +43,7 @@ fn an_exception_lasts_until_it_is_removed() {
     let sandbox = sandbox.in_work_tree();
     assert_eq!([sandbox.verdict("make"), sandbox.verdict("make")], ["pass", "pass"]);
     assert_mentions(&sandbox.run(&["approve", "--list"]).stdout, &[&id, "always", "make"]);
-    sandbox.run(&["approve", "--remove", &id]).exits(0);
+    sandbox.run(&["approve", "--revoke", &id]).exits(0);
     assert_eq!(sandbox.verdict("make"), "deny");
 }
 
@@ -65,7 +65,7 @@ fn only_a_stop_can_be_approved() {
     let passed = sandbox.answer(&sh("ls"));
     assert_mentions(&sandbox.run(&["approve", text(&passed["id"])]).exits(2).stderr, &["stopped nothing"]);
     assert_mentions(&sandbox.run(&["approve", "nope"]).exits(2).stderr, &["agentrules log"]);
-    assert_mentions(&sandbox.run(&["approve", "--remove", "nope"]).exits(2).stderr, &["--list"]);
+    assert_mentions(&sandbox.run(&["approve", "--revoke", "nope"]).exits(2).stderr, &["--list"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_halt_denies_its_conversation_until_it_is_resumed() {
     assert_eq!(sandbox.json(&["status"])["halts"], 2);
     sandbox.run(&["resume", text(&first["id"])]).exits(0);
     assert_eq!(["a", "b"].map(|id| within(id, "ls")["decision"].take()), ["pass", "deny"]);
-    assert_eq!(column(&sandbox.json(&["resume"])["resumed"], "rule"), ["g"]);
+    assert_eq!(column(&sandbox.json(&["resume"])["halts"], "rule"), ["g"]);
     assert_eq!(within("b", "ls")["decision"], "pass");
 }
 
@@ -94,4 +94,16 @@ fn a_server_is_one_conversation() {
     assert_eq!(sandbox.serve().call("evaluate", sh("ls"))["decision"], "pass");
     sandbox.run(&["resume"]).exits(0);
     assert_eq!(client.call("evaluate", sh("ls"))["decision"], "pass");
+}
+
+#[test]
+fn an_approval_of_a_write_holds_however_its_path_is_written() {
+    let sandbox = denying("content: TODO");
+    let write = |path: &str, cwd: &str| {
+        sandbox.answer(&json!({"tool": "write", "input": {"path": path, "content": "TODO"}, "context": {"cwd": cwd}}))
+    };
+    sandbox.run(&["approve", text(&write("src/a.ts", ".")["id"]), "--always"]).exits(0);
+    let whole = sandbox.path("src/a.ts");
+    let calls = [(whole.to_str().unwrap(), "."), ("./a.ts", "src"), ("a.ts", ".")];
+    assert_eq!(calls.map(|(path, cwd)| write(path, cwd)["decision"].take()), ["pass", "pass", "deny"]);
 }

@@ -2,6 +2,8 @@
 
 use std::{fs, thread};
 
+use serde_json::json;
+
 use super::{denying, sh, texts_under};
 use crate::harness::{NONE, Sandbox, assert_mentions, column, sorted, text};
 
@@ -18,7 +20,9 @@ fn it_lists_this_projects_decisions_newest_first() {
     assert_eq!(actions(&sandbox, &[]), ["ls", "make"]);
     assert_eq!(actions(&sandbox, &["-n", "1"]), ["ls"]);
     assert_eq!(actions(&sandbox, &["--fired"]), ["make"]);
-    assert_eq!(actions(&sandbox, &["--rule", "other"]), NONE);
+    assert_eq!(actions(&sandbox, &["--rule", "g", "--since", "2001-01-01"]), ["make"]);
+    assert_eq!(actions(&sandbox, &["--since", "2999-01-01"]), NONE);
+    assert_mentions(&sandbox.run(&["log", "--rule", "gg"]).exits(2).stderr, &["did you mean \"g\""]);
     assert_eq!(actions(&sandbox.in_project("other"), &[]), NONE);
 }
 
@@ -94,4 +98,29 @@ fn only_the_user_can_read_it() {
     let sandbox = denying("command: make");
     sandbox.verdict("ls");
     assert_eq!(sandbox.path(LOG).metadata().unwrap().permissions().mode() & 0o077, 0);
+}
+
+#[test]
+fn an_approved_action_is_marked_and_counts_as_fired() {
+    let sandbox = denying("command: make");
+    let stop = sandbox.answer(&sh("make"));
+    sandbox.run(&["approve", text(&stop["id"])]).exits(0);
+    assert_eq!(sandbox.verdict("make"), "pass");
+    assert_eq!(sandbox.json(&["log", "--fired"])["decisions"][0]["approvedAs"], stop["id"]);
+    assert_eq!(actions(&sandbox, &["--rule", "g"]), ["make", "make"]);
+    assert_mentions(&sandbox.run(&["log"]).stdout, &["approved  g"]);
+}
+
+#[test]
+fn a_call_that_was_not_understood_says_so() {
+    let answer = Sandbox::new().answer(&json!({"tool": "write", "input": {"file": "a.ts", "text": "x"}}));
+    assert_eq!(answer["decision"], "pass");
+    assert_mentions(text(&answer["note"]), &["write {path, content}"]);
+}
+
+#[test]
+fn a_guard_on_what_is_written_has_no_trail_on_a_read() {
+    let sandbox = Sandbox::with(&[("a.ts", "")]);
+    let read = sandbox.answer(&json!({"tool": "read", "input": {"path": "a.ts"}}));
+    assert_eq!(column(&sandbox.json(&["explain", text(&read["id"])])["trail"], "rule"), NONE);
 }

@@ -255,3 +255,14 @@ fn a_rule_too_big_for_the_client_is_named_and_keeps_no_other_out() {
     assert_mentions(&context, &["huge", "query_rules", "PYTHON-BODY"]);
     assert_times(&context, "HUGE-BODY", 0);
 }
+
+#[test]
+fn of_equal_priorities_the_rules_for_some_files_get_the_room_first() {
+    let scoped = |globs: &str, word: &str| format!("---\napplyTo: '{globs}'\n---\n{}", word.repeat(1000));
+    let sandbox = Sandbox::with(&[
+        (".agentrules/a.md", &scoped("**/*", "EVERY ")),
+        (".agentrules/z.md", &scoped("*.go", "GOLANG ")),
+    ]);
+    let context = Agent::new(&sandbox, Claude).reads("main.go");
+    assert!(context.contains("GOLANG") && !context.contains("EVERY") && context.contains("- a\n"), "{context}");
+}

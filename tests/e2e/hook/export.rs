@@ -128,3 +128,12 @@ fn a_file_that_imports_agents_md_stays_out_of_it() {
     let exported = sandbox.read("AGENTS.md");
     assert!(exported.contains("FOR-ALL") && !exported.contains("CLAUDE-ONLY"), "{exported}");
 }
+
+#[test]
+fn uninstall_says_that_the_block_stays() {
+    let sandbox = Sandbox::with(&[(".agentrules/a.md", "Be brief.")]);
+    assert!(!sandbox.run(&["uninstall"]).exits(0).stdout.contains("AGENTS.md"));
+    let wrote = sandbox.run(&["export"]).exits(0).stdout;
+    assert_mentions(&wrote, &[&format!("{} characters", sandbox.read("AGENTS.md").chars().count())]);
+    assert_mentions(&sandbox.run(&["uninstall"]).exits(0).stdout, &["AGENTS.md stays"]);
+}

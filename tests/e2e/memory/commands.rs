@@ -50,7 +50,7 @@ fn what_a_person_deletes_is_gone_from_the_index_and_the_disk() {
 #[test]
 fn an_export_comes_back_whole_however_often_it_is_imported() {
     let from = Sandbox::new();
-    from.run(&["memory", "scope", "entity.x", "--name", "X"]).exits(0);
+    from.run(&["memory", "save-scope", "entity.x", "--name", "X"]).exits(0);
     let first = from.add(&["-k", "status", "one\n\"two\" 三"]);
     from.add(&["-k", "status", "next", "--relates-to", &first]);
     let task = from.add(&["-k", "task", "--scope", "entity.x", "--priority", "2", "--due", "2031-01-01", "t"]);
@@ -72,7 +72,7 @@ fn an_import_keeps_one_status_redacts_and_takes_all_or_nothing() {
     from.add(&["-k", "status", "--scope", "global", "newer TOKEN"]);
     let exported = from.export().replace("TOKEN", &fake_token());
     for (faulty, cause) in
-        [(format!("{exported}{{\n"), "-:3"), (exported.replace("\"version\":1", "\"version\":9"), "upgrade")]
+        [(format!("{exported}{{\n"), "stdin:3"), (exported.replace("\"version\":1", "\"version\":9"), "upgrade")]
     {
         assert_mentions(&to.pipe(&["memory", "import"], &faulty).exits(2).stderr, &[cause]);
     }

@@ -92,3 +92,15 @@ fn what_one_real_client_recorded_is_in_anothers_first_request() {
     assert_eq!(stage.sandbox.json(&["memory", "list"])["memories"][0]["client"], "claude-code");
     stage.for_client("codex").install("codex").play(json!([])).assert_times("QUEUE-OF-RECORD", &[1]);
 }
+
+#[test]
+fn a_promoted_memory_leaves_the_brief_to_its_rule() {
+    let sandbox = in_use(&[]);
+    let added = sandbox.json(&["memory", "add", "Money is in cents"]);
+    sandbox.run(&["memory", "promote", added["id"].as_str().unwrap(), "--as", "money"]).exits(0);
+    let file = ".agentrules/rules/money.md";
+    sandbox.write(file, sandbox.read(file).replace("in cents", "in mills"));
+    let told = context(&sandbox, "SessionStart", json!({"source": "startup"}));
+    assert_mentions(&told, &["in mills", "NOTED"]);
+    assert!(!told.contains("in cents") && !told.contains("Left out"), "{told}");
+}

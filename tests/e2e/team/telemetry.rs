@@ -30,7 +30,9 @@ fn json_lines_are_the_trail_and_the_machines_own_log_oldest_first() {
     office.sandbox.run(&["eval", "pwd"]).exits(0);
     let all = json!(lines(&office.sandbox, &[]));
     assert_eq!(column(&all, "decision"), ["pass", "warn", "ask", "deny", "halt", "pass"]);
-    assert_eq!([&all[3]["member"], &all[3]["trail"][0]["rule"], &all[5]["member"]], ["ann", "deploy", ""]);
+    assert_eq!([&all[3]["member"], &all[3]["trail"][0]["rule"]], ["ann", "deploy"]);
+    assert_eq!(all[5].get("member"), None);
+    assert_eq!(office.sandbox.json(&["audit"])["decisions"], all);
     assert_eq!([&["--fired"][..], &["--since", "9000-01-01"]].map(|flags| lines(&office.sandbox, flags).len()), [4, 0]);
 }
 

@@ -17,6 +17,9 @@ const APPROVAL_LIFE: u64 = 24 * 60 * 60 * 1000;
 const LOGGED_CHARS: usize = 8000;
 const LOGGED_BYTES: usize = 64 << 10;
 
+const NOT_UNDERSTOOD: &str = "this call names no command, file or URL that most guards could look at; the plain forms \
+    are shell {command}, write {path, content}, read {path} and fetch {url}";
+
 pub struct Guardian {
     pub engine: Engine,
     pub layout: Layout,
@@ -103,7 +106,7 @@ impl Guardian {
         let fingerprint = decision.outcome.stops().then(|| self.fingerprint(action));
         let conversation = caller.conversation.as_deref().filter(|_| action.event() == Event::Tool);
         let halt = conversation.and_then(|conversation| self.halts.get(conversation));
-        let mut note = None;
+        let (mut note, mut approved_as) = (None, None);
         if let Some(Halt { id, cause, .. }) = &halt {
             let message = format!("This conversation was halted by decision {id}: {}", cause.message);
             decision = Decision::new(vec![Match { then: Outcome::Deny, message, ..cause.clone() }], Vec::new());
@@ -113,10 +116,15 @@ impl Guardian {
             decision.matches.retain(|it| !it.then.stops());
             decision = Decision::new(decision.matches, decision.trails);
             note = Some(format!("a person approved this as {}", approval.id));
+            approved_as = Some(approval.id);
         }
 
         let cannot_ask = !caller.can_ask || self.policy.unattended.unwrap_or(caller.unattended);
         let outcome = match decision.outcome {
+            Outcome::Pass if action.kind == ActionKind::Other && !caller.is_hook => {
+                note.get_or_insert_with(|| NOT_UNDERSTOOD.into());
+                Outcome::Pass
+            }
             Outcome::Pass => Outcome::Pass,
             would if self.policy.observe => {
                 note.get_or_insert_with(|| format!("guard.mode is observe, or the outcome would be {}", would.name()));
@@ -160,6 +168,7 @@ impl Guardian {
             outcome,
             halted: halt.is_some(),
             note,
+            approved_as,
         };
         // What people write to their agent is kept only when a guard fired on it.
         if record.event == Event::Tool || record.has_fired() {
@@ -207,18 +216,21 @@ impl Guardian {
     }
 
     pub(crate) fn fingerprint(&self, action: &Action) -> String {
-        let what = match action.kind {
+        let place = |path: &str| self.layout.display(&self.layout.resolve(&action.cwd, &self.layout.expand_home(path)));
+        let what = match &action.kind {
+            // One client gives a path whole, and another from its folder.
+            ActionKind::Files(files) => {
+                serde_json::to_string(&files.iter().map(|it| (place(&it.path), &it.operation)).collect::<Vec<_>>())
+            }
             ActionKind::Mcp | ActionKind::Other | ActionKind::OverLimit(_) => {
                 serde_json::to_string(&(&action.tool, &action.input))
             }
             // Not the raw input: an agent that tries again describes the same command in other words.
             _ => serde_json::to_string(&action.kind),
         };
-        text::digest(&[
-            &self.repository,
-            self.layout.inside(&action.cwd).unwrap_or(&action.cwd),
-            &what.unwrap_or_default(),
-        ])
+        let is_placed = matches!(action.kind, ActionKind::Files(_));
+        let folder = if is_placed { "" } else { self.layout.inside(&action.cwd).unwrap_or(&action.cwd) };
+        text::digest(&[&self.repository, folder, &what.unwrap_or_default()])
     }
 
     fn use_approval(&self, fingerprint: &str, decision: &Decision, caller: &Caller, now: u64) -> Option<Approval> {

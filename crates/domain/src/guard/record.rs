@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Decision, Event, Outcome, Truth};
-use crate::rules::Origin;
 
 /// In milliseconds, as every time in the logs is.
 pub const DAY: u64 = 24 * 60 * 60 * 1000;
@@ -37,21 +36,27 @@ pub struct Record {
     pub halted: bool,
     /// Why the outcome is not that of the guards.
     pub note: Option<String>,
+    /// The decision whose approval let it through.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_as: Option<String>,
 }
 
 impl Record {
+    /// Also when a person then let the action through.
     pub fn has_fired(&self) -> bool {
-        !self.decision.matches.is_empty()
+        !self.decision.matches.is_empty() || self.approved_as.is_some()
     }
 
-    /// Whether a rule with this id fired. It need not exist any more.
-    pub fn has_fired_id(&self, id: &str) -> bool {
-        self.decision.matches.iter().any(|it| it.rule == id)
+    /// The ids of the rules that fired, the strictest first. One may come twice.
+    pub fn fired_ids(&self) -> impl Iterator<Item = &str> {
+        let trails = self.decision.trails.iter().filter(|it| it.result == Truth::True).map(|it| it.rule.as_str());
+        self.decision.matches.iter().map(|it| it.rule.as_str()).chain(trails)
     }
 
-    /// Whether this very rule fired, and not only a namesake.
-    pub fn has_fired_rule(&self, Origin { id, path, .. }: &Origin) -> bool {
-        self.decision.trails.iter().any(|it| it.result == Truth::True && it.path == *path && it.rule == id.as_str())
+    /// The files of those that have this id.
+    pub fn fired_paths(&self, id: &str) -> impl Iterator<Item = &str> {
+        let trails = self.decision.trails.iter().filter(move |it| it.result == Truth::True && it.rule == id);
+        trails.map(|it| it.path.as_str())
     }
 
     /// What to tell the agent: each rule with its message, and how a person can let the action through.
@@ -62,10 +67,11 @@ impl Record {
             format!("agentrules [{}]: {}{evidence}", it.rule, it.message)
         };
         let mut lines: Vec<_> = shown.map(describe).collect();
-        lines.extend(
-            self.remedy()
-                .map(|command| format!("Do not work around this. If it is needed, ask the user to run `{command}`.")),
-        );
+        lines.extend(self.remedy().map(|command| match self.outcome {
+            // A question is put to the user.
+            Outcome::Ask => format!("To allow this from now on, run `{command} --always`."),
+            _ => format!("Do not work around this. If it is needed, ask the user to run `{command}`."),
+        }));
         lines.join("\n")
     }
 

@@ -72,7 +72,7 @@ pub struct Report {
     pub unreadable: usize,
     /// The calls that are too large or too deep to judge.
     pub over_limit: usize,
-    /// By id, each rule that fired or was unknown.
+    /// By name, each rule that fired or was unknown.
     pub rules: BTreeMap<String, Tally>,
 }
 
@@ -133,7 +133,7 @@ impl Tally {
 pub struct Replay<'a> {
     guardian: &'a Guardian,
     active: &'a RuleSet,
-    /// By the id of their rule, each with its outcome, the strictest first.
+    /// By the name of their rule, each with its outcome, the strictest first.
     guards: BTreeMap<&'a str, Vec<(&'a Rule, &'a Guard, Outcome)>>,
 }
 
@@ -161,15 +161,18 @@ impl Guardian {
         all.sort_by_key(|(.., then)| std::cmp::Reverse(*then));
         let mut guards = BTreeMap::<_, Vec<_>>::new();
         for (rule, guard, then) in all {
-            guards.entry(rule.id().as_str()).or_default().push((rule, guard, then));
+            guards
+                .entry(draft.map_or_else(|| active.name(rule), |draft| draft.id().as_str()))
+                .or_default()
+                .push((rule, guard, then));
         }
         Replay { guardian: self, active, guards }
     }
 }
 
 impl Replay<'_> {
-    /// The ids of the rules that guard tool calls.
-    pub fn ids(&self) -> impl Iterator<Item = &str> {
+    /// The names of the rules that guard tool calls.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         self.guards.keys().copied()
     }
 

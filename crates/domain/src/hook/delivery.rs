@@ -35,8 +35,18 @@ pub struct Delivery {
     pub repository: String,
     pub client: String,
     pub conversation: Option<String>,
-    /// The id of each rule that was given whole, with the characters of its body.
-    pub rules: Vec<(String, usize)>,
+    pub rules: Vec<Delivered>,
+}
+
+/// A rule that was given whole.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Delivered {
+    pub id: String,
+    /// Of its body.
+    pub chars: usize,
+    /// Tells namesakes apart.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub path: String,
 }
 
 /// Every rule that hooks would at some point give, or offer, to a client.
@@ -55,7 +65,7 @@ pub(super) fn compose(
     native: &dyn NativeRules,
     context: &mut Context,
     room: usize,
-) -> Option<(String, Vec<(String, usize)>)> {
+) -> Option<(String, Vec<Delivered>)> {
     context.owes_brief &= !briefs;
     let files: Vec<_> = files.iter().take(MAX_FILES).collect();
     let query =
@@ -69,6 +79,7 @@ pub(super) fn compose(
     context.has.extend(due.iter().filter(|rule| native.has(rule)).map(|rule| body(rule)).collect::<Vec<_>>());
     due.retain(|rule| context.has.insert(body(rule)));
 
+    due.sort_by_key(|rule| (rule.priority(), !is_particular(rule)));
     let in_reach = |rule: &Rule| {
         if rule.origin.folder.is_empty() {
             briefs
@@ -83,10 +94,7 @@ pub(super) fn compose(
         return None;
     }
 
-    let name = |rule: &Rule| {
-        if rules.find(rule.id().as_str()).is_ok() { rule.id().to_string() } else { rule.origin.uri.clone() }
-    };
-    let entry = |rule: &&Arc<Rule>| format!("- {}: {}", name(rule), secrets::excerpt(&rule.summary(), 120));
+    let entry = |rule: &&Arc<Rule>| format!("- {}: {}", rules.name(rule), secrets::excerpt(&rule.summary(), 120));
     let index = list(INDEX, offered.iter().map(entry), INDEX_BYTES.min(room / 3));
     let sections: Vec<_> = due.iter().map(|rule| section(rule)).collect();
     let mut left = room.saturating_sub(HEADING.len() + index.len() + HOW_TO_FETCH.len() + 4);
@@ -99,9 +107,10 @@ pub(super) fn compose(
         if let Some(rest) = left.checked_sub(section.len()) {
             left = rest;
             text += &section;
-            given.push((rule.id().to_string(), rule.body.chars().count()));
+            let (id, path) = (rule.id().to_string(), rule.origin.path.clone());
+            given.push(Delivered { id, chars: rule.body.chars().count(), path });
         } else {
-            left_out.push(format!("- {}", name(rule)));
+            left_out.push(format!("- {}", rules.name(rule)));
         }
     }
     let pointers = list(LEFT_OUT, left_out.into_iter(), left + IDS_BYTES) + &index;
@@ -109,6 +118,11 @@ pub(super) fn compose(
         text.extend([&pointers, "\n\n", HOW_TO_FETCH]);
     }
     Some((text, given))
+}
+
+/// Whether it is about some files, and not all. Of equal priorities, those get the room first.
+fn is_particular(rule: &Rule) -> bool {
+    !rule.origin.folder.is_empty() || (rule.activation == Activation::Files && !rule.metadata.apply_to.matches("a/a"))
 }
 
 fn section(rule: &Rule) -> String {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Answer, Conversation, Due, Event, Hook, Stage};
 use crate::checks::Finding;
-use crate::guard::{FileChange, NoFacts, Outcome, Raw, Record, Truth, strings};
+use crate::guard::{FileChange, NoFacts, Outcome, Raw, Record, strings};
 use crate::rules::{ProjectPath, Reach};
 use crate::text;
 
@@ -228,8 +228,7 @@ fn is_news(
     let line = crate::secrets::redact(raw.line.trim());
     if let Some(author) = naming.iter().find(|record| strings(&record.input).any(|text| text.contains(&*line))) {
         // Its hook warned of it then, or a person let it through.
-        let was_told = author.decision.trails.iter().any(|it| it.rule == raw.finding.rule && it.result == Truth::True)
-            || author.has_fired_id(&raw.finding.rule);
+        let was_told = author.fired_ids().any(|id| id == raw.finding.rule);
         return is_ours(author) && !was_told;
     }
     if naming.iter().any(|record| record.time + SLACK / 10 >= baseline) {

@@ -11,7 +11,7 @@ mod notice;
 
 use conversation::{Call, Context};
 pub use conversation::{Conversation, Conversations};
-pub use delivery::{Delivery, DeliveryLog, NativeRules, deliverable};
+pub use delivery::{Delivered, Delivery, DeliveryLog, NativeRules, deliverable};
 pub use last_look::{Baseline, Position, TooSlow, WorkTree};
 pub use notes::{Cadence, Notes};
 use notice::MAX_NOTICE_BYTES;

@@ -88,7 +88,9 @@ impl Notebook<'_> {
                 memories.retain(|task| due.iter().all(|other| other.id != task.id));
                 memories.extend(due);
             }
-            *section = Section { memories, total: tally.count };
+            // Its rule speaks for it now, and may have been edited since.
+            let promoted = memories.extract_if(.., |memory| memory.promoted_to.is_some()).count();
+            *section = Section { memories, total: tally.count - promoted };
         }
         Ok(material)
     }

@@ -32,7 +32,7 @@ pub enum MemoryError {
     /// The caller's mistake, with the remedy.
     #[error("{0}")]
     Invalid(String),
-    #[error("no memory has the id \"{0}\"; recall, or `agentrules memory search`, finds ids")]
+    #[error("no memory has the id \"{0}\"; `agentrules memory search`, or recall, finds ids")]
     Unknown(String),
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -200,7 +200,9 @@ impl Notebook<'_> {
                 (None, Some(scope)) => return Ok(Place { scope, branch: None }),
                 (None, None) if id.is_global() => return Ok(Place { scope: self.new_scope(id), branch: None }),
                 (None, None) => {
-                    format!("there is no scope \"{id}\"; save it first, with save_scope or `agentrules memory scope`")
+                    format!(
+                        "there is no scope \"{id}\"; save it first, with `agentrules memory save-scope` or save_scope"
+                    )
                 }
             },
             Err(error) => error.to_string(),

@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 use rustc_hash::FxHashMap;
 
-use super::{Activation, ProjectPath, Rule, RuleSet, Source};
+use super::{Activation, Origin, ProjectPath, Rule, RuleSet, Source};
 use crate::diagnostic::{Code, Diagnostic, Report, Severity};
 use crate::glob::Glob;
 use crate::text;
@@ -77,16 +77,26 @@ pub fn lint<'a>(
 }
 
 fn overrides(rule: &Rule, rules: &RuleSet, report: &mut Report) {
-    for other in rules.namesakes(rule.id()).filter(|other| other.origin.uri != rule.origin.uri) {
-        let (id, path, folder) = (rule.id(), &other.origin.path, &other.origin.folder);
+    let (id, mut nearer) = (rule.id(), Vec::new());
+    for other in rules.namesakes(id).filter(|other| other.origin.uri != rule.origin.uri) {
+        let (path, folder) = (&other.origin.path, &other.origin.folder);
         if other.replaces(rule) && rule.activation != Activation::Guard {
-            let place = if folder.is_empty() { "in this project".into() } else { format!("under {folder}/") };
-            report.info(Code::Shadowed, 1, format!("{path} has the same id, \"{id}\", and replaces this rule {place}"));
+            nearer.push(other);
         } else if (other.origin.source, folder) == (rule.origin.source, &rule.origin.folder) && *path < rule.origin.path
         {
             report.warning(Code::Duplicate, 1, format!("{path} also has the id \"{id}\"; rename one of them"));
         }
     }
+    let Some(Origin { path, folder, .. }) = nearer.first().map(|first| &first.origin) else { return };
+    let place = if folder.is_empty() { "in this project".into() } else { format!("under {folder}/") };
+    let more =
+        if nearer.len() > 1 { format!(", as {} more do in their folders", nearer.len() - 1) } else { String::new() };
+    let guards = if rule.metadata.has_guard { "; its guards still apply" } else { "" };
+    report.info(
+        Code::Shadowed,
+        1,
+        format!("{path} has the same id, \"{id}\", and replaces this rule {place}{more}{guards}"),
+    );
 }
 
 struct GlobCheck<'a> {

@@ -19,10 +19,10 @@ use crate::text;
 pub enum LookupError {
     #[error("no rule has the id or URI \"{name}\"; {}", match .closest {
         Some(id) => format!("did you mean \"{id}\"?"),
-        None => "query_rules, or `agentrules list`, shows the ids".into(),
+        None => "`agentrules list --guards`, or query_rules, shows the ids".into(),
     })]
     Unknown { name: String, closest: Option<String> },
-    #[error("several rules have the id \"{name}\"; use one of these URIs: {}", text::some_of(.uris, 10))]
+    #[error("several rules have the id \"{name}\"; give its file's path, or one of these URIs: {}", text::some_of(.uris, 10))]
     Ambiguous { name: String, uris: Vec<String> },
 }
 
@@ -185,6 +185,18 @@ impl RuleSet {
         self.at(self.position(id_or_uri)?).ok_or_else(|| self.unknown(id_or_uri))
     }
 
+    /// What `find` knows it by: its id, or where that would not do, its URI.
+    pub fn name<'a>(&self, rule: &'a Rule) -> &'a str {
+        let mut others = self.namesakes(rule.id()).filter(|other| other.origin.uri != rule.origin.uri);
+        if others.all(|other| self.is_replaced(other)) { rule.id().as_str() } else { &rule.origin.uri }
+    }
+
+    /// The same for a rule in a log, which may be gone.
+    pub fn logged_name<'a>(&'a self, id: &'a str, path: &str) -> &'a str {
+        let mut namesakes = self.namesakes(&RuleId::new(id));
+        namesakes.find(|rule| rule.origin.path == path).map_or(id, |rule| self.name(rule))
+    }
+
     /// Each tag with its number of rules, most used first.
     pub fn tags(&self) -> Vec<(String, usize)> {
         self.count(self.tag_index(), |rule| &rule.metadata.tags)
@@ -194,13 +206,14 @@ impl RuleSet {
         self.count(self.category_index(), |rule| rule.metadata.category.as_slice())
     }
 
-    pub(super) fn namesakes(&self, id: &RuleId) -> impl Iterator<Item = &Arc<Rule>> {
+    pub(super) fn namesakes<'a>(&'a self, id: &RuleId) -> impl Iterator<Item = &'a Arc<Rule>> + use<'a> {
         self.by_id.get(id).into_iter().flatten().filter_map(|position| self.at(*position))
     }
 
     pub(super) fn position(&self, name: &str) -> Result<usize, LookupError> {
         let Some(positions) = self.by_id.get(&RuleId::new(name)) else {
-            return self.position_of_uri(name).ok_or_else(|| self.unknown(name));
+            let by_path = || self.all().position(|rule| rule.origin.path == name && !rule.origin.uri.contains('#'));
+            return self.position_of_uri(name).or_else(by_path).ok_or_else(|| self.unknown(name));
         };
         let in_force = |position: &usize| self.slots.get(*position).is_some_and(|slot| !slot.replaced);
         match positions.iter().copied().filter(in_force).collect::<Vec<_>>().as_slice() {

@@ -13,7 +13,7 @@ use agentrules_domain::rules::RuleSet;
 use agentrules_domain::text::counted;
 use agentrules_infra::files;
 use agentrules_infra::git::{Changes, Repository};
-use agentrules_infra::project::{Project, canonical, files_under};
+use agentrules_infra::project::{Project, files_under};
 
 use super::Exit;
 use super::output::{self, BOLD, DIM, Output, PLAIN, RED, YELLOW};
@@ -35,7 +35,7 @@ pub(super) struct Check {
     /// Check a unified diff; - is stdin
     #[arg(long, group = "changes", value_name = "FILE")]
     diff: Option<PathBuf>,
-    #[arg(long, value_enum, default_value_t = Format::Text)]
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Text)]
     format: Format,
 }
 
@@ -75,14 +75,16 @@ pub(super) fn run(app: &App, check: &Check, out: &mut Output) -> Result<Exit> {
 
 fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
     let (project, git) = (&app.project, Changes::of(&app.project.root));
-    let paths: Vec<_> = check.paths.iter().map(|path| canonical(&app.working_folder().join(path))).collect();
+    let paths = app.places(&check.paths);
     let mut items = match &check.diff {
         Some(file) => Item::of_diff(&crate::input::text_of(file)?, None, project)?,
         None if !paths.is_empty() && !check.staged && check.base.is_none() => {
-            if let Some(missing) = paths.iter().find(|path| !path.exists()) {
-                return Err(Error::new(format!("{}: no such file or folder", project.display(missing))));
-            }
-            return Ok(paths.iter().flat_map(|path| files_under(path, usize::MAX)).map(Item::Whole).collect());
+            return Ok(app
+                .existing(&check.paths)?
+                .iter()
+                .flat_map(|path| files_under(path, usize::MAX))
+                .map(Item::Whole)
+                .collect());
         }
         None if Repository::around(&project.root).is_none() => {
             return Err(Error::new("this is no git repository; give paths, or --diff"));
@@ -139,7 +141,7 @@ fn print(findings: &[Finding], files: usize, out: &mut Output) {
         counted(errors, "error"),
         counted(findings.len() - errors, "warning")
     ));
-    if errors > 0 {
-        out.styled(&[(DIM, "To waive one line, add a comment: agentrules-allow RULE: the reason")]);
+    if let Some(Finding { rule, .. }) = findings.iter().find(|finding| finding.severity == Severity::Error) {
+        out.styled(&[(DIM, &format!("To waive one line, add a comment: agentrules-allow {rule}: the reason"))]);
     }
 }

@@ -8,9 +8,8 @@ use agentrules_domain::secrets;
 use agentrules_domain::text::counted;
 use serde_json::{Value, json};
 
-use super::Exit;
-use super::decisions::local_time;
 use super::output::{self, Output};
+use super::{Exit, time};
 use crate::app::{App, trustee};
 use crate::error::{Error, Result};
 use crate::wire;
@@ -60,37 +59,34 @@ pub(super) fn trust(app: &App, arguments: &TrustArguments, out: &mut Output) -> 
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Approve {
-    /// The decision's id, which the stop named
+    /// The decision's id, which the stop named and `log` lists
     #[arg(required_unless_present = "list")]
     id: Option<String>,
     /// From now on in this repository, and not just once
     #[arg(long)]
     always: bool,
     /// List this repository's approvals
-    #[arg(long, conflicts_with_all = ["id", "always", "remove"])]
+    #[arg(long, conflicts_with_all = ["id", "always", "revoke"])]
     list: bool,
-    /// Remove the approval with this id
+    /// Take back the approval with this id
     #[arg(long, conflicts_with = "always")]
-    remove: bool,
+    revoke: bool,
 }
 
 pub(super) fn approve(app: &App, arguments: &Approve, out: &mut Output) -> Result<Exit> {
     let guardian = app.guarding().guardian;
     let describe = |it: &Approval| -> Value {
-        json!({ "id": it.id, "action": it.summary, "rules": it.rules, "always": it.always, "time": wire::timestamp(it.time).to_string() })
+        json!({ "id": it.id, "action": it.summary, "ruleIds": it.rules, "always": it.always, "time": wire::time(wire::timestamp(it.time)) })
     };
     let span = |approval: &Approval| if approval.always { "always" } else { "once" };
     match &arguments.id {
-        Some(id) if arguments.remove => {
+        Some(id) if arguments.revoke => {
             let approval = guardian.revoke(id)?;
-            out.either(&json!({ "removed": describe(&approval) }), &format!("No longer approved: {}", approval.summary))
+            out.either(&describe(&approval), &format!("No longer approved: {}", approval.summary))
         }
         Some(id) => {
             let approval = guardian.approve(id, arguments.always)?;
-            out.either(
-                &json!({ "approved": describe(&approval) }),
-                &format!("Approved {}: {}", span(&approval), approval.summary),
-            )
+            out.either(&describe(&approval), &format!("Approved {}: {}", span(&approval), approval.summary))
         }
         None => {
             let approvals = guardian.approvals();
@@ -101,7 +97,13 @@ pub(super) fn approve(app: &App, arguments: &Approve, out: &mut Output) -> Resul
                 );
             }
             let row = |it: &Approval| {
-                vec![it.id.clone(), local_time(it.time), span(it).into(), it.rules.join(", "), it.summary.clone()]
+                vec![
+                    it.id.clone(),
+                    time::local(wire::timestamp(it.time)),
+                    span(it).into(),
+                    it.rules.join(", "),
+                    it.summary.clone(),
+                ]
             };
             out.table(&["ID", "TIME", "APPROVED", "RULES", "ACTION"], approvals.iter().map(row));
             Ok(Exit::Success)
@@ -111,11 +113,10 @@ pub(super) fn approve(app: &App, arguments: &Approve, out: &mut Output) -> Resul
 
 pub(super) fn resume(app: &App, id: Option<&str>, out: &mut Output) -> Result<Exit> {
     let halts = app.guarding().guardian.resume(id)?;
-    let resumed: Vec<_> = halts.iter().map(|halt| json!({ "id": halt.id, "rule": halt.cause.rule })).collect();
     let text = if halts.is_empty() {
         "Nothing is halted in this project.".into()
     } else {
         format!("Resumed {}.", counted(halts.len(), "conversation"))
     };
-    out.either(&json!({ "resumed": resumed }), &text)
+    out.either(&json!({ "halts": halts.into_iter().map(wire::Halt::from).collect::<Vec<_>>() }), &text)
 }

@@ -1,56 +1,76 @@
 //! `log` and `explain`.
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
 use agentrules_domain::guard::{Outcome, Record, Truth};
-use agentrules_domain::rules::Reach;
+use agentrules_domain::rules::{LookupError, Reach, Rule};
 use agentrules_domain::text;
 use anstyle::Style;
 use serde_json::json;
 
-use super::Exit;
 use super::output::{BOLD, DIM, GREEN, Output, PLAIN, RED, YELLOW};
+use super::{Exit, Limit, time};
 use crate::app::App;
 use crate::error::Result;
 use crate::wire;
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Log {
-    /// Show at most this many
-    #[arg(long, short = 'n', default_value_t = 50)]
-    limit: usize,
-    /// Only the decisions in which a guard fired
-    #[arg(long)]
-    fired: bool,
+    #[command(flatten)]
+    limit: Limit,
+    #[command(flatten)]
+    among: Among,
     /// Only the decisions in which this rule fired
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
 }
 
+/// What `log` and `audit` both take.
+#[derive(Debug, clap::Args)]
+pub(super) struct Among {
+    /// Only the decisions from this day on
+    #[arg(long, value_name = "YYYY-MM-DD", value_parser = time::start_of)]
+    pub(super) since: Option<u64>,
+    /// Only the decisions in which a guard fired
+    #[arg(long)]
+    pub(super) fired: bool,
+}
+
 pub(super) fn log(app: &App, log: &Log, out: &mut Output) -> Result<Exit> {
     let guardian = app.guarding().guardian;
 
-    let by_uri = log.rule.as_deref().filter(|name| name.starts_with("rules://"));
-    let origin =
-        by_uri.map(|uri| app.rules(Reach::Everything).find(uri).map(|rule| rule.origin.clone())).transpose()?;
-    let is_wanted = |record: &Record| match (&origin, &log.rule) {
-        (Some(origin), _) => record.has_fired_rule(origin),
-        (None, Some(id)) => record.has_fired_id(id),
-        (None, None) => !log.fired || record.has_fired(),
+    let (rules, since) = (LazyCell::new(|| app.rules(Reach::Everything)), log.among.since.unwrap_or(0));
+    let rule = log.rule.as_deref().map(|name| (name, rules.find(name)));
+    let is_wanted = |record: &Record| match &rule {
+        // A rule that is gone still has its decisions, and an id that several share stands for all of them.
+        Some((name, found)) => {
+            let is_its =
+                |rule: &&Arc<Rule>| record.fired_paths(rule.id().as_str()).any(|path| path == rule.origin.path);
+            record.fired_ids().any(|id| id == *name) || found.as_ref().is_ok_and(is_its)
+        }
+        None => !log.among.fired || record.has_fired(),
     };
-    let records: Vec<_> = guardian.records().filter(is_wanted).take(log.limit).collect();
+    let records = guardian.records().filter(|record| record.time >= since && is_wanted(record));
+    let records: Vec<_> = records.take(log.limit.get()).collect();
+    if let (Some((_, Err(unknown @ LookupError::Unknown { .. }))), []) = (rule, records.as_slice()) {
+        return Err(unknown.into());
+    }
     if out.wants_json {
         out.json(&json!({ "decisions": records.iter().map(wire::Logged::from).collect::<Vec<_>>() }))?;
     } else if records.is_empty() {
         out.line("No decisions to show for this project.");
     } else {
         let row = |record: &Record| {
-            let rule = record.decision.matches.first().map(|it| it.rule.clone()).unwrap_or_default();
+            let rule = record.fired_ids().next().unwrap_or_default().to_owned();
             let outcome = match (record.outcome, record.decision.outcome) {
+                _ if record.approved_as.is_some() => "approved".into(),
                 (Outcome::Pass, would) if would != Outcome::Pass => format!("would {}", would.name()),
                 (outcome, _) => outcome.name().into(),
             };
             vec![
                 record.id.clone(),
-                local_time(record.time),
+                time::local(wire::timestamp(record.time)),
                 record.client.clone(),
                 outcome,
                 rule,
@@ -69,7 +89,10 @@ pub(super) fn explain(app: &App, id: Option<&str>, out: &mut Output) -> Result<E
         return Ok(Exit::Success);
     }
     out.styled(&[(BOLD, &record.summary)]);
-    out.styled(&[(DIM, &format!("{}, {}, from {}", record.id, local_time(record.time), record.client))]);
+    out.styled(&[(
+        DIM,
+        &format!("{}, {}, from {}", record.id, time::local(wire::timestamp(record.time)), record.client),
+    )]);
     verdict(&record, out);
     for trail in &record.decision.trails {
         let result = if trail.result == Truth::True { "fired on" } else { "did not fire on" };
@@ -112,11 +135,4 @@ fn style(outcome: Outcome) -> Style {
         Outcome::Warn | Outcome::Ask => YELLOW,
         Outcome::Deny | Outcome::Halt => RED,
     }
-}
-
-pub(super) fn local_time(milliseconds: u64) -> String {
-    wire::timestamp(milliseconds)
-        .to_zoned_datetime(jiff::tz::TimeZone::system())
-        .strftime("%Y-%m-%d %H:%M:%S")
-        .to_string()
 }

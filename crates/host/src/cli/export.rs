@@ -2,6 +2,7 @@
 
 use agentrules_domain::rules::Reach;
 use agentrules_domain::rules::export::{self, FILE};
+use agentrules_domain::text::counted;
 use agentrules_infra::files;
 use agentrules_infra::git::Ignores;
 use serde_json::json;
@@ -33,7 +34,10 @@ pub(super) fn run(app: &App, check: bool, out: &mut Output) -> Result<Exit> {
     let text = match (is_stale, check) {
         (false, _) => format!("{FILE} is current."),
         (true, true) => format!("{FILE} is stale; run `agentrules export`."),
-        (true, false) => format!("Wrote the project's rules into {FILE}."),
+        (true, false) => format!(
+            "Wrote the project's rules into {FILE}, which now has {}.",
+            counted(wanted.chars().count(), "character")
+        ),
     };
     out.either(&json!({ "path": FILE, "stale": is_stale && check, "written": is_stale && !check }), &text)?;
     Ok(Exit::findings_if(is_stale && check))

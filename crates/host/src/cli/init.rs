@@ -35,7 +35,7 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
     }
 
     if out.wants_json {
-        let found: Vec<_> = found.iter().map(|(path, rules)| json!({ "path": path, "rules": rules })).collect();
+        let found: Vec<_> = found.iter().map(|(path, rules)| json!({ "path": path, "count": rules })).collect();
         out.json(&json!({ "created": is_new.then_some(&name).as_slice(), "found": found }))?;
         return Ok(Exit::Success);
     }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use agentrules_domain::rules::{Reach, export};
 use agentrules_domain::secrets;
 use agentrules_domain::text::{self, counted};
+use agentrules_infra::files;
 use agentrules_infra::git::Repository;
 use serde_json::{Value, json};
 
@@ -73,6 +75,11 @@ pub(super) fn install(
     let team = remote.map(|url| super::team::join(app, &url, token, at.dry_run, out)).transpose()?;
     let (files, exit) = carry_out(&installer, installer.install(&clients, at.git_hook), at.dry_run, out);
 
+    if at.clients.is_empty() && !at.git_hook {
+        let absent: Vec<_> =
+            CLIENTS.iter().map(|it| it.name).filter(|name| clients.iter().all(|it| it.name != *name)).collect();
+        out.styled(&[(DIM, &format!("Not found here, and installed only by name: {}", absent.join(", ")))]);
+    }
     let mut told = Vec::new();
     for client in clients {
         let (rules, snippet) = (crate::hooks::preview(app, client.name), client.snippet(&installer));
@@ -81,7 +88,7 @@ pub(super) fn install(
         if !ids.is_empty() {
             let at_start: usize =
                 rules.iter().filter(|rule| rule.is_always_loaded()).map(|rule| rule.body.chars().count()).sum();
-            let (count, names) = (counted(ids.len(), "rule"), text::some_of(&ids, 8));
+            let (count, names) = (counted(ids.len(), "rule"), text::some_of(&ids, 4));
             out.line(format!(
                 "  The hooks give it {count} that it does not load by itself, each when it applies: {names}"
             ));
@@ -89,14 +96,14 @@ pub(super) fn install(
                 _ if at_start == 0 => {}
                 room if at_start <= room => out.line(format!("  Of those, {at_start} characters come at the start.")),
                 room => out.line(format!(
-                    "  The always rules have {at_start} characters, and it takes {room} at once, so some come only by id. Give them applyTo."
+                    "  The rules for every file have {at_start} characters, and it takes {room} at once, so the agent must fetch the rest. Give some an applyTo, or the important ones a lower priority."
                 )),
             }
         }
         snippet.iter().for_each(|snippet| {
             out.line(format!("  It has no file for servers at this level. Paste this among its servers: {snippet}"))
         });
-        told.push(json!({ "client": client.name, "step": client.step, "rules": ids, "snippet": snippet }));
+        told.push(json!({ "client": client.name, "step": client.step, "ruleIds": ids, "snippet": snippet }));
     }
     if !installer.launch.is_findable() {
         out.styled(&[
@@ -122,6 +129,13 @@ pub(super) fn uninstall(app: &App, at: &Where, out: &mut Output) -> Result<Exit>
         (false, true) => "Nothing was written.",
         (false, false) => "Your rules and data are kept.",
     });
+    let exported = files::read_text(&app.project.root.join(export::FILE), app.settings.rules.max_file_bytes);
+    if !at.user && exported.is_ok_and(|text| export::without_block(&text).len() < text.len()) {
+        out.line(format!(
+            "The block that `export` wrote in {} stays; delete it by hand if it should go.",
+            export::FILE
+        ));
+    }
     if out.wants_json {
         out.json(&json!({ "dryRun": at.dry_run, "files": files }))?;
     }
@@ -189,7 +203,7 @@ pub(super) fn doctor(app: &App, out: &mut Output) -> Result<Exit> {
             launch: Launch::new(&app.project, None, for_user, false)?,
         }));
     }
-    output::mention(app.problems(&app.rules(agentrules_domain::rules::Reach::Everything)));
+    output::mention(app.problems(&app.rules(Reach::Everything)));
     let is_ok = !checks.is_empty() && checks.iter().all(|check| check.ok);
     for Check { client, part, path, ok, detail } in &checks {
         out.styled(&[
@@ -199,7 +213,10 @@ pub(super) fn doctor(app: &App, out: &mut Output) -> Result<Exit> {
         ]);
     }
     for client in CLIENTS.iter().filter(|client| checks.iter().any(|check| check.client == client.name)) {
-        out.styled(&[(DIM, &format!("Not visible from here, for {}: {}", client.name, client.step))]);
+        out.styled(&[(
+            DIM,
+            &format!("{} also needs this, which cannot be checked from here: {}", client.name, client.step),
+        )]);
     }
     if checks.is_empty() {
         out.line("Nothing is registered, in this project or for you; run `agentrules install`.");

@@ -9,7 +9,7 @@ use agentrules_domain::text::{self, counted};
 use serde_json::{Value, json};
 
 use super::output::{self, BOLD, DIM, Output, PLAIN, YELLOW};
-use super::{Exit, memory_files};
+use super::{Exit, Limit, memory_files, time};
 use crate::app::App;
 use crate::error::Result;
 use crate::wire::{self, Boot, ListScopes, Mention, Recall, Remember, SaveScope, Update};
@@ -44,12 +44,13 @@ pub(super) enum Command {
         relates_to: Vec<String>,
     },
     /// Change a memory, and keep its history
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args(["text", "status", "scope", "priority", "due"]))]
     Update {
         id: String,
         /// Its new text
         #[arg(long)]
         text: Option<String>,
-        /// active, done, cancelled or archived
+        /// active, done, cancelled, archived or superseded
         #[arg(long)]
         status: Option<String>,
         #[command(flatten)]
@@ -64,14 +65,23 @@ pub(super) enum Command {
     Promote(memory_files::Promote),
     /// Show the brief that an agent gets at its start
     Boot,
-    /// List the scopes, or save one
-    Scope {
+    /// List the scopes
+    Scopes {
+        /// Only this kind: global, project or entity
+        #[arg(long, short)]
+        kind: Option<String>,
+        /// Only this status
+        #[arg(long)]
+        status: Option<String>,
+    },
+    /// Create or change a scope
+    SaveScope {
         /// project.NAME or entity.NAME
-        id: Option<String>,
+        id: String,
         /// What people call it
-        #[arg(long, requires = "id")]
+        #[arg(long)]
         name: Option<String>,
-        /// Such as active or archived
+        /// Any word, such as active or archived
         #[arg(long)]
         status: Option<String>,
     },
@@ -100,14 +110,13 @@ pub(super) struct Filter {
     /// One status, or all [default: all but superseded]
     #[arg(long)]
     status: Vec<String>,
-    /// Show at most this many
-    #[arg(long, short = 'n', default_value_t = 50)]
-    limit: usize,
+    #[command(flatten)]
+    limit: Limit,
 }
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Fields {
-    /// global, or a saved scope [default: this project]
+    /// global, project, or a saved scope; a new memory is in this project by default
     #[arg(long)]
     scope: Option<String>,
     /// urgent, high, normal, low, or a number
@@ -121,7 +130,7 @@ pub(super) struct Fields {
 pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit> {
     let memory = app.remembering("cli");
     let find = |query, Filter { kind, scope, status, limit }| {
-        memory.recall(Recall { query, id: None, kind, scope, status, limit: Some(limit) })
+        memory.recall(Recall { query, id: None, kind, scope, status, limit: Some(limit.get()) })
     };
     if memory.notebooks.team.is_some()
         && matches!(command, Command::Stats | Command::Export { .. } | Command::Import { .. })
@@ -160,14 +169,14 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
                     .join("\n"),
             )
         }),
-        Command::Scope { id: Some(id), name, status } => {
+        Command::SaveScope { id, name, status } => {
             let scope = memory.save_scope(SaveScope { id, name, status, ..SaveScope::default() })?;
             out.show(&scope, |scope, out| {
                 out.line(format!("Saved {}.", scope.id));
                 advice(scope.redacted == Some(true), &[], out);
             })
         }
-        Command::Scope { status, .. } => out.show(&memory.scopes(ListScopes { kind: None, status })?, |all, out| {
+        Command::Scopes { kind, status } => out.show(&memory.scopes(ListScopes { kind, status })?, |all, out| {
             let note = |it: &wire::Scope| if it.current { "this project" } else { "" }.to_owned();
             let rows = all.scopes.iter().map(|it| vec![it.id.clone(), it.name.clone(), it.status.clone(), note(it)]);
             out.table(&["SCOPE", "NAME", "STATUS", ""], rows);
@@ -191,7 +200,8 @@ pub(super) fn in_words(counts: &BTreeMap<impl std::fmt::Display, usize>) -> Stri
 
 fn table(found: &wire::Memories, out: &mut Output) {
     let row = |it: &wire::Memory| {
-        let (day, scope) = (it.created.split('T').next().unwrap_or_default(), &it.scope);
+        let (created, scope) = (time::local_of(&it.created), &it.scope);
+        let day = created.split(' ').next().unwrap_or_default();
         [&it.id, day, &it.kind, &it.status, scope, &text::clip(&it.text, 200)].map(str::to_owned).into()
     };
     if found.memories.is_empty() {
@@ -206,7 +216,7 @@ fn whole(memory: &wire::Memory, out: &mut Output) {
     out.styled(&[(BOLD, &memory.id), (PLAIN, &format!(": {} {} in {}", memory.status, memory.kind, memory.scope))]);
 
     let fields = [
-        ("written", Some(format!("{}, by {}", memory.created, memory.client))),
+        ("written", Some(format!("{}, by {}", time::local_of(&memory.created), memory.client))),
         ("branch", memory.branch.clone()),
         ("priority", memory.priority.as_ref().map(json_text)),
         ("due", memory.due.clone()),
@@ -221,7 +231,9 @@ fn whole(memory: &wire::Memory, out: &mut Output) {
     if !history.is_empty() {
         out.styled(&[(BOLD, &format!("\n{}", counted(history.len(), "earlier version")))]);
         let row = |old: &serde_json::Map<String, Value>| {
-            ["until", "changedBy", "status", "text"].map(|key| old.get(key).map(json_text).unwrap_or_default()).into()
+            let [until, by, status, text] =
+                ["until", "changedBy", "status", "text"].map(|key| old.get(key).map(json_text).unwrap_or_default());
+            vec![time::local_of(&until), by, status, text]
         };
         out.table(&["UNTIL", "CHANGED BY", "STATUS", "TEXT"], history.iter().map(row));
     }

@@ -60,7 +60,7 @@ pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut O
             let fault = secrets::excerpt(&fault, 200);
             Error::new(format!(
                 "{}:{number}: {fault}. Nothing was imported; give what `memory export` wrote",
-                file.display()
+                if file.as_os_str() == "-" { "stdin".into() } else { file.to_string_lossy() }
             ))
         })
     };

@@ -16,8 +16,11 @@ mod rules;
 mod stats;
 mod status;
 mod team;
+mod time;
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -70,13 +73,16 @@ enum Command {
     List(rules::List),
     /// Show one rule
     Show {
-        /// The rule's id or URI
+        /// The rule's id, URI or path
         id: String,
     },
     /// Show what is loaded, from where, and what is wrong
     Status,
-    /// Check the rule files and the settings
-    Lint,
+    /// Check the rule files and the settings; a warning fails it too
+    Lint {
+        /// Only the files at or under these
+        paths: Vec<PathBuf>,
+    },
     /// Decide on a shell command, or on a tool call given as JSON on stdin; nothing is run
     Eval {
         /// The command line, in quotes
@@ -130,12 +136,28 @@ enum Command {
     Token(team::TokenCommand),
     /// Fetch the team's rules and send decisions on, now
     Sync,
-    /// Export decisions: a team server's audit trail, and this machine's log
+    /// Print decisions for other systems: a team server's audit trail, and this machine's log
     Audit(team::Audit),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page, in roff
     Man,
+}
+
+#[derive(Debug, clap::Args)]
+struct Limit {
+    /// Show at most this many
+    #[arg(long, short = 'n', default_value = "50", value_parser = |it: &str| it.parse::<NonZeroUsize>().or(Err("it must be a whole number above 0")))]
+    limit: NonZeroUsize,
+}
+
+impl Limit {
+    fn get(&self) -> usize {
+        self.limit.get()
+    }
 }
 
 /// How a command that did its work ends.
@@ -220,7 +242,7 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::List(list) => rules::list(&app, list, out),
         Command::Show { id } => rules::show(&app, &id, out),
         Command::Status => status::run(&app, out),
-        Command::Lint => rules::lint(&app, out),
+        Command::Lint { paths } => rules::lint(&app, &paths, out),
         Command::Eval { command } => decide::eval(&app, command, out),
         Command::Check(check) => check::run(&app, &check, out),
         Command::Test { ids } => decide::test(&app, ids, out),
@@ -231,7 +253,7 @@ fn run(arguments: Arguments, out: &mut Output) -> Result<Exit> {
         Command::Memory(command) => memory::run(&app, command, out),
         Command::Trust(arguments) => consent::trust(&app, &arguments, out),
         Command::Approve(arguments) => consent::approve(&app, &arguments, out),
-        Command::Dashboard(arguments) => team::dashboard(app, &arguments),
+        Command::Dashboard(arguments) => team::dashboard(app, &arguments, out.wants_json),
         Command::Token(command) => team::token(&app, command, out),
         Command::Sync => team::sync(&app, out),
         Command::Audit(arguments) => team::audit(&app, &arguments, out),

@@ -11,9 +11,8 @@ use agentrules_domain::text::{self, counted};
 use agentrules_infra::{files, transcripts};
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use super::Exit;
-use super::decisions::local_time;
 use super::output::{self, BOLD, DIM, Output, PLAIN};
+use super::{Exit, time};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::wire;
@@ -28,10 +27,12 @@ pub(super) struct Replay {
 }
 
 pub(super) fn run(app: &App, arguments: &Replay, out: &mut Output) -> Result<Exit> {
-    let draft = arguments.rule_file.as_deref().map(|file| draft(app, file)).transpose()?;
-    if let Some(missing) = arguments.transcripts.iter().find(|path| !path.is_file() && !path.is_dir()) {
-        return Err(Error::new(format!("--transcript {}: no such file or folder", missing.display())));
+    if let Some(missing) =
+        arguments.rule_file.iter().chain(&arguments.transcripts).find(|it| !it.is_file() && !it.is_dir())
+    {
+        return Err(Error::no_such(missing));
     }
+    let draft = arguments.rule_file.as_deref().map(|file| draft(app, file)).transpose()?;
     let (rules, guardian) = (app.rules(Reach::Everything), app.guarding().guardian);
     output::mention(app.problems(&rules));
     let past: Box<dyn Iterator<Item = _> + Send> = match arguments.transcripts.as_slice() {
@@ -42,7 +43,7 @@ pub(super) fn run(app: &App, arguments: &Replay, out: &mut Output) -> Result<Exi
     let report = past.par_bridge().map(|past| replay.of(past)).reduce(Report::default, Report::merge);
 
     let silent = Tally::default();
-    let mut tallies: Vec<_> = replay.ids().map(|id| (id, report.rules.get(id).unwrap_or(&silent))).collect();
+    let mut tallies: Vec<_> = replay.names().map(|id| (id, report.rules.get(id).unwrap_or(&silent))).collect();
     tallies.sort_by_key(|(_, tally)| Reverse((tally.stopped, tally.warned, tally.unknown)));
     if out.wants_json {
         out.json(&wire::Replayed::new(&report, &tallies))?;
@@ -83,7 +84,12 @@ fn describe(report: &Report, tallies: &[(&str, &Tally)], out: &mut Output) {
             out.line("");
             out.styled(&[(BOLD, id)]);
             for sample in &tally.samples {
-                let origin = format!("  {} {} {}: ", local_time(sample.time), sample.client, sample.then.name());
+                let origin = format!(
+                    "  {} {} {}: ",
+                    time::local(wire::timestamp(sample.time)),
+                    sample.client,
+                    sample.then.name()
+                );
                 out.styled(&[(DIM, &origin), (PLAIN, &text::clip(&sample.action.replace('\n', " "), 100))]);
                 if sample.evidence != sample.action {
                     out.styled(&[(DIM, &format!("    {}", sample.evidence))]);

@@ -27,7 +27,7 @@ pub(super) struct List {
     /// Rank the rules by these words
     #[arg(long, value_name = "WORDS")]
     query: Option<String>,
-    /// Also the presets that only guard
+    /// Also list the presets that only guard
     #[arg(long)]
     guards: bool,
     /// List the prompts instead
@@ -138,10 +138,14 @@ pub(super) fn show(app: &App, id: &str, out: &mut Output) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
+pub(super) fn lint(app: &App, paths: &[PathBuf], out: &mut Output) -> Result<Exit> {
+    let places = app.existing(paths)?;
+    let is_asked =
+        |path: &str| places.is_empty() || places.iter().any(|it| app.project.root.join(path).starts_with(it));
     let set = app.rules(Reach::Everything);
-    let diagnostics =
+    let mut diagnostics =
         [app.diagnostics.clone(), rules::lint(&set, &app.project, app.settings.guard.outcomes.keys())].concat();
+    diagnostics.retain(|diagnostic| is_asked(&diagnostic.path));
     let count = |severity: Severity| diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count();
     let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
     if out.wants_json {
@@ -150,7 +154,7 @@ pub(super) fn lint(app: &App, out: &mut Output) -> Result<Exit> {
         diagnostics.iter().for_each(|diagnostic| out.diagnostic(diagnostic));
         out.line(format!(
             "{}: {}, {}",
-            counted(set.listed().count(), "rule"),
+            counted(set.listed().filter(|rule| is_asked(&rule.origin.path)).count(), "rule"),
             counted(errors, "error"),
             counted(warnings, "warning")
         ));

@@ -33,12 +33,12 @@ pub(super) fn run(app: &App, out: &mut Output) -> Result<Exit> {
         ("\nNot counted, since the agent fetches them or its client loads them: ", &stats.unseen),
     ] {
         if !ids.is_empty() {
-            out.styled(&[(BOLD, title), (PLAIN, &text::some_of(ids, 30))]);
+            out.styled(&[(BOLD, title), (PLAIN, &text::some_of(ids, 12))]);
         }
     }
     if let Some(percent) = (100 * stats.delivered_chars).checked_div(stats.everything_chars) {
         out.line(format!(
-            "\nDelivered {} in {}: {percent}% of the {} that loading every rule in each would take.",
+            "\nDelivered {} in {}. Loading every rule each time would have taken {}, so that is {percent}%.",
             counted(stats.delivered_chars, "character"),
             counted(stats.conversations, "conversation"),
             stats.everything_chars,

@@ -9,14 +9,15 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::Exit;
+use super::decisions::Among;
 use super::output::{Output, PLAIN, YELLOW};
+use super::{Exit, time};
 use crate::app::App;
 use crate::error::{Error, Result};
 use crate::http::{self, Admission};
 use crate::service::Service;
 use crate::syncing::{self, Synced};
-use crate::wire::AuditFormat;
+use crate::wire::{self, AuditFormat};
 
 fn random() -> Result<[u8; 32]> {
     let mut bytes = [0; 32];
@@ -53,11 +54,11 @@ pub(super) struct Dashboard {
 }
 
 /// Its token lasts as long as it runs, and lies in the part of the address that a browser does not send.
-pub(super) fn dashboard(app: App, arguments: &Dashboard) -> Result<Exit> {
+pub(super) fn dashboard(app: App, arguments: &Dashboard, wants_json: bool) -> Result<Exit> {
     let listener = http::bind(&arguments.port.unwrap_or(0).to_string())?;
     let (tokens, secret) = Tokens::temporary("you", random()?, Timestamp::now());
     let url = format!("http://{}/#token={secret}", listener.local_addr()?);
-    writeln!(io::stdout(), "{url}")?;
+    writeln!(io::stdout(), "{}", if wants_json { json!({ "url": url }).to_string() } else { url.clone() })?;
     if !arguments.no_open && io::stdout().is_terminal() {
         open::that_detached(&url).ok();
     }
@@ -90,20 +91,24 @@ fn roles() -> impl TypedValueParser<Value = Role> {
 
 pub(super) fn token(app: &App, command: TokenCommand, out: &mut Output) -> Result<Exit> {
     let (store, now) = (&*app.database, Timestamp::now());
-    let time = |time: Timestamp| format!("{time:.3}");
-    let describe = |it: &Token| json!({ "name": it.name, "role": it.role, "created": time(it.created), "revoked": it.revoked.map(time) });
+    let describe = |it: &Token| json!({ "name": it.name, "role": it.role, "created": wire::time(it.created), "revoked": it.revoked.map(wire::time) });
     match command {
         TokenCommand::Create { name, role } => {
             let secret = Token::create(store, &name, role, random()?, now)?;
             out.either(&json!({ "name": name, "role": role, "token": secret }), &secret)
         }
         TokenCommand::Revoke { name } => {
-            out.either(&json!({ "revoked": describe(&Token::revoke(store, &name, now)?) }), &format!("Revoked {name}."))
+            out.either(&describe(&Token::revoke(store, &name, now)?), &format!("Revoked {name}."))
         }
         TokenCommand::List => {
-            let (tokens, day) = (store.all()?, |time: Timestamp| time.strftime("%F").to_string());
+            let tokens = store.all()?;
             let row = |it: &Token| {
-                vec![it.name.clone(), it.role.name().into(), day(it.created), it.revoked.map(day).unwrap_or_default()]
+                vec![
+                    it.name.clone(),
+                    it.role.name().into(),
+                    time::local(it.created),
+                    it.revoked.map(time::local).unwrap_or_default(),
+                ]
             };
             out.show(&json!({ "tokens": tokens.iter().map(describe).collect::<Vec<_>>() }), |_, out| {
                 out.table(&["NAME", "ROLE", "CREATED", "REVOKED"], tokens.iter().map(row));
@@ -142,7 +147,7 @@ pub(super) fn join(app: &App, url: &str, token: Option<String>, dry_run: bool, o
 pub(super) fn leave(app: &App, dry_run: bool, out: &mut Output) -> Result<Exit> {
     let has_left = !dry_run && TeamFiles::of(&app.project).leave()?;
     let text = if has_left { "Left the team: its token and rules are removed." } else { "Nothing was changed." };
-    out.either(&json!({ "left": has_left }), text)
+    out.either(&json!({ "dryRun": dry_run, "left": has_left }), text)
 }
 
 pub(super) fn sync(app: &App, out: &mut Output) -> Result<Exit> {
@@ -163,22 +168,19 @@ fn in_words(Synced { url, rules, decisions, lifted, .. }: &Synced) -> String {
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Audit {
-    #[arg(long, value_enum, ignore_case = true, default_value_t = AuditFormat::Jsonl)]
-    format: AuditFormat,
-    /// Only the decisions from this day on, in UTC
-    #[arg(long, value_name = "YYYY-MM-DD", value_parser = |day: &str| day.parse::<jiff::civil::Date>().or(Err("it must be a date")))]
-    since: Option<jiff::civil::Date>,
-    /// Only the decisions in which a guard fired
-    #[arg(long)]
-    fired: bool,
+    /// [default: jsonl]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<AuditFormat>,
+    #[command(flatten)]
+    among: Among,
 }
 
 /// The team's trail, where this is its server, and this machine's own log; oldest first.
 pub(super) fn audit(app: &App, arguments: &Audit, out: &mut Output) -> Result<Exit> {
-    let since = arguments.since.map(|day| format!("{day}T00:00:00Z").parse::<Timestamp>()).transpose()?;
-    let since = since.map_or(0, |time| time.as_millisecond().max(0).unsigned_abs());
-    let query = AuditQuery { fired: arguments.fired, since, limit: usize::MAX, ..AuditQuery::default() };
+    let Among { since, fired } = arguments.among;
+    let query = AuditQuery { fired, since: since.unwrap_or(0), limit: usize::MAX, ..AuditQuery::default() };
     let decisions = query.across(&[&*app.database, &OwnLog { log: app.log(), repository: None }])?;
-    out.raw(arguments.format.write(&decisions)?);
+    let format = arguments.format.unwrap_or(if out.wants_json { AuditFormat::Json } else { AuditFormat::Jsonl });
+    out.raw(format.write(&decisions)?);
     Ok(Exit::Success)
 }

@@ -60,15 +60,18 @@ pub(crate) fn room(client: &str) -> usize {
 }
 
 fn reply(registered: &str, location: &Location, fault: Option<String>) -> Option<Reply> {
+    let Some(named) = Client::named(registered) else {
+        _ = writeln!(io::stderr(), "agentrules: \"{registered}\" is not a client; use one of {}", NAMES.join(", "));
+        // A client that is still writing may take a closed pipe for a block.
+        input::read();
+        return None;
+    };
     let (json, limit) = match input::read() {
         Input::Json(json) => (json, None),
         Input::OverLimit(limit, start) => (payload::salvage(&start), Some(limit)),
         Input::Invalid(_) => return None,
     };
-    let Some(client) = Client::named(registered).map(|client| client.sender(&json)) else {
-        _ = writeln!(io::stderr(), "agentrules: \"{registered}\" is not a client; use one of {}", NAMES.join(", "));
-        return None;
-    };
+    let client = named.sender(&json);
     let mut payload = Payload(json);
     let heard = (client.hear)(&mut payload)?;
     let (moment, route) = (heard.moment, format!("{} {registered} {}", registration(), heard.event));

@@ -105,7 +105,10 @@ fn decisions(service: &Service, Paging { fired, member, limit, cursor }: Paging)
     let before = cursor
         .map(|it| read(it).ok_or_else(|| Error::new("cursor must be the nextCursor of an earlier page")))
         .transpose()?;
-    let limit = limit.unwrap_or(50).clamp(1, MAX_PAGE);
+    let limit = match limit.unwrap_or(50) {
+        0 => return Err(Error::new("limit must be at least 1")),
+        limit => limit.min(MAX_PAGE),
+    };
     let page = service.trail().page(&AuditQuery { id: None, member, fired, since: 0, before, limit })?;
     let next_cursor = page.get(limit - 1).map(|last| format!("{}-{}", last.record.time, last.record.id));
     Ok(Decisions { decisions: page.iter().map(Audited::from).collect(), next_cursor })

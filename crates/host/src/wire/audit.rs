@@ -19,8 +19,9 @@ const COLUMNS: [&str; 10] =
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum AuditFormat {
     /// JSON Lines, each decision with its trail
-    #[value(alias = "json")]
     Jsonl,
+    /// The same in one document
+    Json,
     Csv,
     /// OCSF 1.4 API Activity events, one to a line
     Ocsf,
@@ -33,6 +34,9 @@ impl AuditFormat {
         let lines = |values: Vec<Value>| values.iter().map(|value| format!("{value}\n")).collect();
         Ok(match self {
             Self::Jsonl => lines(decisions.iter().map(|it| json!(Audited::from(it))).collect()),
+            Self::Json => {
+                format!("{:#}\n", json!({ "decisions": decisions.iter().map(Audited::from).collect::<Vec<_>>() }))
+            }
             Self::Csv => csv(decisions)?,
             Self::Ocsf => lines(decisions.iter().map(ocsf).collect()),
             Self::Otlp => lines(decisions.chunks(1000).map(|some| json!(otlp(some))).collect()),
@@ -42,7 +46,7 @@ impl AuditFormat {
 
 fn cells(Reported { member, record }: &Reported) -> [String; 10] {
     let (time, message) =
-        (timestamp(record.time).to_string(), record.decision.matches.first().map_or("", |it| &it.message));
+        (super::time(timestamp(record.time)), record.decision.matches.first().map_or("", |it| &it.message));
     let rules: Vec<_> = record.decision.matches.iter().map(|it| it.rule.as_str()).collect();
     let (outcome, rules) = (record.outcome.name(), rules.join(" "));
     [

@@ -53,7 +53,7 @@ pub(crate) struct Sample {
 impl From<&guard::Sample> for Sample {
     fn from(sample: &guard::Sample) -> Self {
         let guard::Sample { time, client, tool, action, then, evidence } = sample.clone();
-        Self { decision: then.name(), time: timestamp(time).to_string(), client, tool, action, evidence }
+        Self { decision: then.name(), time: super::time(timestamp(time)), client, tool, action, evidence }
     }
 }
 

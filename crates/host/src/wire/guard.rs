@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::{time, timestamp};
+
 /// A call to decide on: `evaluate`'s arguments, which `eval` also takes.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct Call {
@@ -88,17 +90,17 @@ pub(crate) struct Logged {
     client: String,
     tool: String,
     action: String,
+    /// The decision whose approval let it through
+    #[serde(rename = "approvedAs", skip_serializing_if = "Option::is_none")]
+    approved_as: Option<String>,
 }
 
 impl From<&Record> for Logged {
     fn from(record: &Record) -> Self {
         let (client, tool, action) = (record.client.clone(), record.tool.clone(), record.summary.clone());
-        Self { decision: record.into(), time: timestamp(record.time).to_string(), client, tool, action }
+        let approved_as = record.approved_as.clone();
+        Self { decision: record.into(), time: time(timestamp(record.time)), client, tool, action, approved_as }
     }
-}
-
-pub(crate) fn timestamp(milliseconds: u64) -> jiff::Timestamp {
-    i64::try_from(milliseconds).ok().and_then(|it| jiff::Timestamp::from_millisecond(it).ok()).unwrap_or_default()
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -88,8 +88,8 @@ impl From<memory::Memory> for Memory {
             branch: memory.branch,
             client: memory.client,
             member: memory.member,
-            created: format!("{:.3}", memory.created),
-            updated: format!("{:.3}", memory.updated),
+            created: super::time(memory.created),
+            updated: super::time(memory.updated),
             supersedes: memory.supersedes,
             superseded_by: memory.superseded_by,
             relates_to: memory.relates_to,
@@ -113,7 +113,12 @@ impl From<Written> for Memory {
 
 impl Memory {
     pub(crate) fn whole(memory: memory::Memory, relations: Vec<memory::Mention>) -> Self {
-        let history = memory.history.iter().filter_map(|old| serde_json::json!(old).as_object().cloned()).collect();
+        let revision = |old: &memory::Revision| {
+            let mut fields = serde_json::json!(old).as_object()?.clone();
+            fields.insert("until".into(), super::time(old.until).into());
+            Some(fields)
+        };
+        let history = memory.history.iter().filter_map(revision).collect();
         Self { relations: Some(mentions(relations)), history: Some(history), ..memory.into() }
     }
 }

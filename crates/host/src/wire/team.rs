@@ -52,8 +52,9 @@ pub(crate) struct Accepted {
 pub(crate) struct Audited {
     #[serde(flatten)]
     explanation: Explanation,
-    /// The name of the token that brought it
-    member: String,
+    /// On a team server, the name of the token that brought it
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member: Option<String>,
     project: String,
 }
 
@@ -61,7 +62,7 @@ impl From<&Reported> for Audited {
     fn from(reported: &Reported) -> Self {
         Self {
             explanation: reported.into(),
-            member: reported.member.clone(),
+            member: Some(reported.member.clone()).filter(|member| !member.is_empty()),
             project: reported.record.repository.clone(),
         }
     }

@@ -147,7 +147,9 @@ impl<'a> Evaluation<'a> {
                     + usize::from(
                         trial.notes.iter().any(|it| it.seen.result == Truth::Unknown && it.seen.saw.is_some()),
                     );
-            if score > best_score {
+            // A guard on what is written never came close on a read.
+            let is_read = subject.effect.file().is_some_and(|it| matches!(it.operation, FileOperation::Read { .. }));
+            if score > best_score && !(is_read && guard.when.finds_text()) {
                 (best, best_score) = (Some(trial), score);
             }
         }

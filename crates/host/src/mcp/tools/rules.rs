@@ -62,7 +62,7 @@ pub(super) fn tools() -> Vec<Tool> {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 struct QueryArguments {
-    /// Rules that apply to these paths, which need not exist yet
+    /// Rules for these paths: absolute, or from the project root. They need not exist yet
     #[serde(deserialize_with = "strings")]
     files: Vec<String>,
     /// Words to rank by
