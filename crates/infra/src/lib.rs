@@ -12,6 +12,7 @@ pub mod frontmatter;
 pub mod git;
 pub mod native;
 pub mod presets;
+pub mod process;
 pub mod project;
 pub mod repository;
 pub mod shell;

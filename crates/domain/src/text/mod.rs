@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
+use wildmatch::WildMatch;
 
 /// One spelling for accented letters: macOS stores file names decomposed, and editors write them composed.
 pub fn composed(text: &str) -> Cow<'_, str> {
@@ -72,24 +73,7 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Whether `text` fits a pattern in which `*` is any run of characters and `?` is any one.
 pub fn fits_wildcard(pattern: &str, text: &str) -> bool {
-    let (mut pattern, mut text, mut retry) = (pattern.chars(), text.chars(), None);
-    loop {
-        let before = text.clone();
-        match (pattern.next(), text.next()) {
-            (Some('*'), _) if pattern.as_str().is_empty() => return true,
-            (Some('*'), _) => (retry, text) = (Some((pattern.clone(), before.clone())), before),
-            (None, None) => return true,
-            (Some(wanted), Some(found)) if wanted == found || wanted == '?' => {}
-            // The latest star takes one more character.
-            _ => match &mut retry {
-                Some((rest, from)) if !from.as_str().is_empty() => {
-                    from.next();
-                    (pattern, text) = (rest.clone(), from.clone());
-                }
-                _ => return false,
-            },
-        }
-    }
+    if pattern.contains(['*', '?']) { WildMatch::new(pattern).matches(text) } else { pattern == text }
 }
 
 /// A name for these texts that is the same in every release, and safe as a file's name.

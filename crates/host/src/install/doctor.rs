@@ -1,13 +1,12 @@
 //! Runs what is registered, as the client would.
 
-use std::io::{Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+
 use std::time::Duration;
 
 use agentrules_domain::hook::PROBE;
 use agentrules_domain::secrets;
+use agentrules_infra::process::{self, Exec, ProcessError};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -139,25 +138,11 @@ fn try_server(words: &[String], root: &Path) -> Result<String, String> {
 
 fn run(words: &[String], input: &str, root: &Path) -> Result<(String, String), String> {
     let (program, args) = words.split_first().ok_or("the command is empty; AGAIN")?;
-    let child = Command::new(program)
-        .args(args)
-        .current_dir(root)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
-    let mut child = child.map_err(|error| format!("{program} did not start: {error}; AGAIN"))?;
-    // A program that ends without reading is judged by its output.
-    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
-    let (pipes, (sender, receiver)) = (child.stdout.take().zip(child.stderr.take()), mpsc::channel());
-    std::thread::spawn(move || {
-        let text = |pipe: &mut dyn Read| std::io::read_to_string(pipe.take(1 << 20)).unwrap_or_default();
-        sender.send(pipes.map(|(mut stdout, mut stderr)| (text(&mut stdout), text(&mut stderr))))
-    });
-    let output = receiver.recv_timeout(PATIENCE);
-    child.kill().and_then(|()| child.wait()).ok();
-    output
-        .ok()
-        .flatten()
-        .ok_or_else(|| "it gave no answer in 15 seconds; run `agentrules status` to see what is slow".into())
+    match process::run(Exec::cmd(program).args(args).cwd(root), input, PATIENCE, 1 << 20) {
+        Ok(output) => Ok((output.stdout, output.stderr)),
+        Err(ProcessError::TooSlow) => {
+            Err("it gave no answer in 15 seconds; run `agentrules status` to see what is slow".into())
+        }
+        Err(error) => Err(format!("{program} {error}; AGAIN")),
+    }
 }

@@ -1,9 +1,8 @@
 //! `check --staged` in the repository's `pre-commit` hook.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use agentrules_infra::git::Repository;
+use agentrules_infra::git::{Changes, Repository};
 use agentrules_infra::project::canonical;
 
 use super::launch::Launch;
@@ -11,11 +10,8 @@ use super::launch::Launch;
 pub(super) const BEGIN: &str = "# agentrules:begin";
 const END: &str = "# agentrules:end\n";
 
-/// Git is asked, since `core.hooksPath` may move the hooks.
 pub(super) fn file(root: &Path) -> Option<PathBuf> {
-    let output =
-        Command::new("git").args(["rev-parse", "--git-path", "hooks/pre-commit"]).current_dir(root).output().ok()?;
-    output.status.success().then(|| root.join(String::from_utf8_lossy(&output.stdout).trim()))
+    Changes::of(root).hook_file("pre-commit").ok()
 }
 
 /// Whether a global `core.hooksPath` has made it the hook of other repositories too.

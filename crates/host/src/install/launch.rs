@@ -79,9 +79,8 @@ pub(super) fn is_only_hook(command: &str) -> bool {
 
 /// The flags at the end of a hook's command, as `line` wrote them.
 pub(super) fn hook_flags(command: &str) -> Vec<String> {
-    let value = command.split_once(" --config ").map(|(_, value)| value.trim());
-    let unquoted = |value: &str| value.trim_matches('\'').replace("'\\''", "'");
-    value.into_iter().flat_map(|value| ["--config".into(), unquoted(value)]).collect()
+    let words = shlex::split(command).unwrap_or_default();
+    words.into_iter().skip_while(|word| word != "--config").take(2).collect()
 }
 
 pub(super) fn is_plain(word: &str) -> bool {
@@ -89,11 +88,10 @@ pub(super) fn is_plain(word: &str) -> bool {
 }
 
 fn quoted(word: &str) -> String {
-    if is_plain(word) { word.into() } else { format!("'{}'", word.replace('\'', "'\\''")) }
+    // Only a NUL cannot be quoted, and no path has one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
 pub(super) fn on_path(program: &str) -> bool {
-    let (path, name) =
-        (std::env::var_os("PATH").unwrap_or_default(), format!("{program}{}", std::env::consts::EXE_SUFFIX));
-    std::env::split_paths(&path).any(|folder| folder.join(&name).is_file())
+    which::which_global(program).is_ok()
 }

@@ -114,9 +114,7 @@ fn texts(value: &Value) -> impl Iterator<Item = &str> {
 fn command(input: &Value) -> Option<String> {
     match field(input, COMMAND).unwrap_or(input) {
         Value::String(line) => Some(line.clone()),
-        words @ Value::Array(_) => {
-            Some(texts(words).map(|word| format!("'{}'", word.replace('\'', "'\\''"))).collect::<Vec<_>>().join(" "))
-        }
+        words @ Value::Array(_) => shlex::Quoter::new().allow_nul(true).join(texts(words)).ok(),
         _ => None,
     }
 }

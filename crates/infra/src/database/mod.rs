@@ -7,7 +7,6 @@ mod schema;
 mod sqlite;
 mod team;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
 use agentrules_domain::guard::StoreError;
@@ -68,7 +67,7 @@ impl MemoryStore for Database {
     }
 
     fn new_id(&self) -> String {
-        format!("{:012x}", RandomState::new().hash_one(jiff::Timestamp::now()) >> 16)
+        crate::store::new_id(12)
     }
 }
 

@@ -1,12 +1,11 @@
 //! How much memory the machine has available.
 
-use std::io::Read;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use agentrules_domain::guard::parse_size;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use crate::process::{self, Exec};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -25,18 +24,6 @@ pub fn free_memory(command: Option<&str>) -> Result<u64, String> {
 }
 
 fn from_command(command: &str) -> Result<u64, String> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let child = Command::new(shell)
-        .args([flag, command])
-        .stdin(Stdio::null())
-        .stderr(Stdio::null())
-        .stdout(Stdio::piped())
-        .spawn();
-    let mut child = child.map_err(|error| format!("did not start: {error}"))?;
-    let (stdout, (sender, receiver)) = (child.stdout.take(), mpsc::channel());
-    std::thread::spawn(move || sender.send(stdout.and_then(|stdout| std::io::read_to_string(stdout.take(256)).ok())));
-    let output = receiver.recv_timeout(PATIENCE);
-    child.kill().and_then(|()| child.wait()).ok();
-    let output = output.map_err(|_| "did not answer within a second")?;
-    output.as_deref().and_then(parse_size).ok_or("must print a size, such as 2GB or a number of bytes".into())
+    let output = process::run(Exec::shell(command), "", PATIENCE, 4096).map_err(|error| error.to_string())?;
+    parse_size(&output.stdout).ok_or("must print a size, such as 2GB or a number of bytes".into())
 }

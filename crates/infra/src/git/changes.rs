@@ -1,10 +1,9 @@
 //! What has changed in a work tree. This alone asks the `git` program.
 
 use std::cell::OnceCell;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+
 use std::time::{Duration, Instant};
 
 use agentrules_domain::checks::diff::{self, FileDiff};
@@ -13,6 +12,7 @@ use agentrules_domain::hook::{Position, TooSlow, WorkTree};
 
 use super::{Repository, line_of};
 use crate::files;
+use crate::process::{self, Exec, ProcessError};
 use crate::repository::Stamp;
 
 /// With the whole file as context, a diff alone gives both of its versions. The rest undoes what a user's git config
@@ -30,7 +30,7 @@ const DIFF: &[&str] = &[
     "--src-prefix=a/",
     "--dst-prefix=b/",
 ];
-const MAX_OUTPUT: u64 = 1 << 30;
+const MAX_OUTPUT: usize = 1 << 30;
 const LOOK: Duration = Duration::from_millis(500);
 
 #[derive(Debug, thiserror::Error)]
@@ -76,6 +76,11 @@ impl Changes {
         Ok(self.line(&["merge-base", &commit, "HEAD"]).unwrap_or(commit))
     }
 
+    /// Git is asked, since `core.hooksPath` may move the hooks.
+    pub fn hook_file(&self, name: &str) -> Result<PathBuf, GitError> {
+        Ok(self.root.join(self.line(&["rev-parse", "--git-path", &format!("hooks/{name}")])?))
+    }
+
     pub fn staged(&self) -> Result<Vec<FileDiff>, GitError> {
         self.diff(&["--cached"])
     }
@@ -107,8 +112,7 @@ impl Changes {
     }
 
     fn git(&self, args: &[&str]) -> Result<String, GitError> {
-        let (mut git, time_left) = (Command::new("git"), self.time_left());
-        git.args([
+        let git = Exec::cmd("git").cwd(&self.root).args([
             "--no-optional-locks",
             "--literal-pathspecs",
             "-c",
@@ -116,30 +120,13 @@ impl Changes {
             "-c",
             "diff.autoRefreshIndex=true",
         ]);
-        git.args(args).current_dir(&self.root).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = git.spawn().map_err(GitError::Missing)?;
-        let (output, errors) = (collect(child.stdout.take()), collect(child.stderr.take()));
-        let Ok(output) = output.recv_timeout(time_left) else {
-            child.kill().and_then(|()| child.wait()).ok();
-            return Err(GitError::TooSlow);
-        };
-        if child.wait().is_ok_and(|status| status.success()) {
-            return Ok(output);
+        match process::run(git.args(args), "", self.time_left(), MAX_OUTPUT) {
+            Ok(output) if output.succeeded => Ok(output.stdout),
+            Ok(output) => Err(GitError::Failed(output.stderr.lines().next().unwrap_or_default().to_owned())),
+            Err(ProcessError::NotStarted(error)) => Err(GitError::Missing(error)),
+            Err(ProcessError::TooSlow) => Err(GitError::TooSlow),
         }
-        Err(GitError::Failed(
-            errors.recv_timeout(time_left).unwrap_or_default().lines().next().unwrap_or_default().to_owned(),
-        ))
     }
-}
-
-fn collect(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe?.take(MAX_OUTPUT).read_to_end(&mut bytes).ok()?;
-        sender.send(String::from_utf8_lossy(&bytes).into_owned()).ok()
-    });
-    receiver
 }
 
 /// A git that fails has nothing to show, and only a slow one is worth a word.

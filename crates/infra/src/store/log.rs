@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::hash::{BuildHasher, RandomState};
+
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
@@ -117,8 +117,7 @@ impl DeliveryLog for FileLog {
 
 impl DecisionLog for FileLog {
     fn stamp(&self) -> (u64, String) {
-        let now = Timestamp::now();
-        (now.as_millisecond().unsigned_abs(), format!("{:010x}", RandomState::new().hash_one(now) >> 24))
+        (Timestamp::now().as_millisecond().unsigned_abs(), super::new_id(10))
     }
 
     fn append(&self, record: &Record) -> Result<(), StoreError> {

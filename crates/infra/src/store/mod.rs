@@ -5,6 +5,7 @@ mod log;
 mod shelf;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -45,6 +46,12 @@ pub fn decode_strictly<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T,
         Ok(stored) => Err(newer(stored.version)),
         Err(error) => Err(error.to_string()),
     }
+}
+
+/// At most 16 hexadecimal digits, which no one can rely on to be secret.
+pub(crate) fn new_id(digits: usize) -> String {
+    // The standard library seeds its hashers from the system.
+    format!("{:016x}", RandomState::new().hash_one(jiff::Timestamp::now())).chars().take(digits).collect()
 }
 
 pub(crate) fn failure(path: &Path, error: &io::Error) -> StoreError {

@@ -191,10 +191,5 @@ fn not_run_since_edit(entry: &Entry) -> Compiled<Condition> {
 
 /// `512MB`, `1.5 GiB`, or a number of bytes.
 pub fn parse_size(text: &str) -> Option<u64> {
-    let text = text.trim().to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power = ["", "k", "m", "g", "t"].iter().position(|prefix| *prefix == unit.trim_end_matches(['b', 'i']))?;
-    let bytes =
-        number.trim().parse::<f64>().ok()? * if unit.contains('i') { 1024_f64 } else { 1000_f64 }.powi(power as i32);
-    (bytes >= 0.0).then_some(bytes as u64)
+    parse_size::parse_size(text.trim()).ok()
 }
