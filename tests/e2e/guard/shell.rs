@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{call, denying, sh};
-use crate::harness::column;
+use crate::harness::{Sandbox, column};
 
 /// Requires `git stash`, written as `@`, to be found in the first lines and not in the others.
 #[track_caller]
@@ -34,6 +34,7 @@ fn commands_are_found_behind_wrappers() {
         "ssh -p 22 host",
         "npx -y",
         "pnpm exec",
+        "rustup run nightly",
         "uv run --with x",
         "sudo env A=1 nohup",
     ];
@@ -114,4 +115,27 @@ fn an_unparsed_part_asks_only_if_it_names_a_guarded_program() {
     let answer = sandbox.answer(&sh("echo \"open; git stash"));
     assert_eq!(answer["decision"], "ask");
     assert_eq!(column(&answer["matches"], "rule"), ["agentrules/unparsed"]);
+}
+
+#[test]
+fn a_file_is_shown_from_gits_history_too() {
+    let shown = ["git show HEAD:.env", "git -C api show :./.env", "git cat-file -p main:api/.env | head"];
+    let not =
+        ["git show HEAD", "git show HEAD:.env.example", "git cat-file -e HEAD:.env", "git show HEAD:.env | wc -l"];
+    Sandbox::new().sorts("ask", &shown.map(sh), &not.map(sh));
+}
+
+#[test]
+fn a_mirror_deletes_in_its_target() {
+    let deleting =
+        ["rsync -a --delete dist/ ~/", "rsync -av --exclude x --delete-after dist/ .", "rsync --del -r h:/a/ /etc"];
+    let not = [
+        "rsync -a dist/ ~/",
+        "rsync -an --delete dist/ ~/",
+        "rsync -a --delete dist/ web:/var/www/",
+        "rsync -a --delete dist/ public/",
+        "rsync -a --delete ../dist .",
+        "rsync -a --delete ./ /tmp/copy",
+    ];
+    Sandbox::new().sorts("ask", &deleting.map(sh), &not.map(sh));
 }

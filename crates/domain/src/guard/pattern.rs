@@ -143,13 +143,14 @@ fn fit_operands(wanted: &[&Choices], command: &Command) -> bool {
         (0..wanted.len()).fold(seen, |seen, at| if is_gap(at) { seen | (seen >> at & 1) << (at + 1) } else { seen })
     };
     let (mut seen, all) = (close(1), 1 << wanted.len());
-    for position in &command.operands {
+    let selectors = command.selectors();
+    for (number, position) in command.operands.iter().enumerate() {
         if seen & all != 0 || seen == 0 {
             break;
         }
         let after_flag =
             position.checked_sub(1).is_some_and(|at| operand(&at).starts_with('-') && !operand(&at).contains('='));
-        let mut next = if after_flag && !command.is_listed() { seen } else { 0 };
+        let mut next = if number < selectors || (after_flag && !command.is_listed()) { seen } else { 0 };
         for (at, word) in wanted.iter().enumerate().filter(|(at, _)| seen >> at & 1 == 1) {
             next |= if is_gap(at) { 1 << at } else { u64::from(word.fit(operand(position))) << (at + 1) };
         }
@@ -184,6 +185,11 @@ mod tests {
             ("gcloud ** clusters delete", "gcloud beta container clusters delete x", true),
             ("terraform apply --destroy", "terraform -chdir=a apply -destroy", true),
             ("terraform destroy", "terraform destroy -h", false),
+            ("cargo add", "cargo +nightly add serde", true),
+            ("cargo add", "cargo run add", false),
+            ("yarn add", "yarn workspace web add left-pad", true),
+            ("yarn workspace web add", "yarn workspace web add left-pad", true),
+            ("yarn add", "yarn workspace web run add", false),
             ("python -m pip", "python3.12 -m pip install x", true),
         ] {
             let command = Command::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>()).unwrap();

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::UNKNOWN;
 use super::program::{Program, Role, has, program};
 use super::sql::SqlKind;
+use crate::text::fits_wildcard;
 
 const UNLISTED: Program = program("", Role::Plain);
 
@@ -146,6 +147,15 @@ impl Command {
             .filter_map(|position| self.args.get(*position))
             .map(String::as_str)
             .collect()
+    }
+
+    /// How many of its first operands only choose a toolchain or a package.
+    pub(in crate::guard) fn selectors(&self) -> usize {
+        let (mut wanted, mut operands) = (self.spec.selects.split_ascii_whitespace(), self.operands.iter());
+        let count = wanted.clone().count();
+        let fits =
+            |pattern| operands.next().and_then(|at| self.args.get(*at)).is_some_and(|it| fits_wildcard(pattern, it));
+        if wanted.all(fits) { count } else { 0 }
     }
 
     pub(in crate::guard) fn asks_for_help(&self) -> bool {

@@ -43,6 +43,8 @@ impl Walker<'_> {
             Role::Write => self.files(rewrite, operands, false, command),
             Role::Touch => self.files(|| FileOperation::Write(Change::Append(String::new())), operands, false, command),
             Role::Copy | Role::Move => self.copy(command, &operands),
+            Role::Mirror if command.has_flag("--delete") => self.mirror(command, &operands),
+            Role::GitShow => return self.git_show(command),
             Role::Patch => {
                 let patch = operands.first().copied().or(input.map(|input| input.text.as_str())).unwrap_or_default();
                 if let ActionKind::Files(files) = self.world.calls.read(&command.program, &patch.into()) {
@@ -150,6 +152,16 @@ impl Walker<'_> {
                 self.file(FileOperation::Write(change), &target, cwd, false, Some(command));
             }
         }
+    }
+
+    fn mirror(&mut self, command: &Rc<Command>, operands: &[&str]) {
+        // A target with a colon is on another machine.
+        let Some((target, sources)) = operands.split_last().filter(|(target, _)| !target.contains(':')) else { return };
+        // With its last slash, a source stands for what is in it.
+        let names = sources.iter().filter_map(|source| source.rsplit(['/', ':']).next());
+        let folders: Vec<_> =
+            names.map(|name| format!("{target}/{}", name.replace('*', &UNKNOWN.to_string()))).collect();
+        self.files(|| FileOperation::Delete, folders.iter().map(String::as_str), true, command);
     }
 
     /// Gives the file's text, which is not known, marked with the reads that it comes from.

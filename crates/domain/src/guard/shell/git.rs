@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Command;
 use super::program::{Role, has};
-use super::walk::Walker;
+use super::walk::{Text, Walker};
 use crate::guard::effect::{Change, FileOperation};
 
 /// Endings that tell a file from a branch when neither exists yet.
@@ -52,6 +52,17 @@ impl Walker<'_> {
             self.switch(created.filter(|value| !is_global(value)).or(operands.first().copied()));
         }
         self.files(|| FileOperation::Write(Change::Unknown), restored, false, command);
+    }
+
+    /// Gives what it prints. A path starts at the root, unless it says otherwise.
+    pub(super) fn git_show(&mut self, command: &Rc<Command>) -> Text {
+        let mut output = Text::unknown();
+        for (_, path) in command.own_operands().iter().filter_map(|object| object.rsplit_once(':')) {
+            let is_relative = path.starts_with("./") || path.starts_with("../");
+            let start = if is_relative { &command.setting.cwd } else { &self.world.layout.root };
+            output.append(&self.read(&Text::of(path), start, Some(command)));
+        }
+        if command.has_flag("-e -s -t") { Text::unknown() } else { output }
     }
 
     pub(super) fn switch(&mut self, to: Option<&str>) {

@@ -17,6 +17,8 @@ pub(in crate::guard) struct Program {
     pub(super) writes: &'static str,
     /// The flags with which it only says what it would do.
     pub(super) pretends: &'static str,
+    /// The operands that may come before its sub-command, to choose a toolchain or a package. `*` is any text.
+    pub(super) selects: &'static str,
     /// `-name` is one flag, and not four.
     pub(super) long_flags: bool,
     pub(super) read_only: bool,
@@ -70,6 +72,8 @@ pub(in crate::guard) enum Role {
     Touch,
     Copy,
     Move,
+    /// With `--delete`, it removes from its target whatever its sources lack.
+    Mirror,
     /// `recursive` holds the flags that make it so, or is `*` when it always is.
     Delete {
         recursive: &'static str,
@@ -87,6 +91,8 @@ pub(in crate::guard) enum Role {
     GitPush,
     GitRemove,
     GitBranch,
+    /// Prints the file of each `REVISION:PATH`.
+    GitShow,
     /// Checks out a branch whose name is not known.
     LeavesBranch,
 }
@@ -141,6 +147,7 @@ pub(super) const fn program(names: &'static str, role: Role) -> Program {
                     | Role::Find
                     | Role::Translate
                     | Role::Silent
+                    | Role::GitShow
             );
     Program {
         names,
@@ -150,6 +157,7 @@ pub(super) const fn program(names: &'static str, role: Role) -> Program {
         chdir: "",
         writes: "",
         pretends: "",
+        selects: "",
         long_flags: false,
         read_only,
         subcommands: &[],
@@ -186,6 +194,10 @@ impl Program {
 
     pub(super) const fn pretends(self, pretends: &'static str) -> Self {
         Self { pretends, ..self }
+    }
+
+    pub(super) const fn selects(self, selects: &'static str) -> Self {
+        Self { selects, ..self }
     }
 
     pub(super) const fn long_flags(self) -> Self {

@@ -51,7 +51,8 @@ const GIT: &[Program] = &[
     program("rm", Role::GitRemove).pretends("-n").same("-f=--force -n=--dry-run"),
     program("mv", Role::Move),
     program("rev-parse", Role::Prints(Known::ProjectRoot)),
-    program("status log diff show blame grep ls-files describe shortlog", Plain)
+    program("show cat-file", Role::GitShow).valued("-n -S -G --grep --author"),
+    program("status log diff blame grep ls-files describe shortlog", Plain)
         .valued("-n -S -G -e --grep --author")
         .read_only(),
     program("submodule", Plain).with(&[program("foreach", Role::Joins { skip: 0, on: This })]),
@@ -97,8 +98,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sh bash zsh dash ksh ash fish", Role::Shell).valued("-o -O --rcfile").pretends("-n"),
     program("pwsh powershell", Role::PowerShell).long_flags().valued("-Command -c -File -ExecutionPolicy"),
     program("true false : test [ unset sleep", Role::Silent),
-program("command builtin", Role::Wrapper { skip: 0, on: ThisShell }).pretends("-v -V"),
-program("set which type date whoami id uname df du ps tree stat file", Plain).read_only(),
+    program("command builtin", Role::Wrapper { skip: 0, on: ThisShell }).pretends("-v -V"),
+    program("set which type date whoami id uname df du ps tree stat file", Plain).read_only(),
     // Wrappers.
     program("sudo doas", LOCAL).valued("-u -g -p -C -r -t -T -U").chdir("-D").same("-u=--user -g=--group -D=--chdir"),
     program("env cross-env", LOCAL).valued("-u").chdir("-C").same("-u=--unset -C=--chdir"),
@@ -120,6 +121,7 @@ program("set which type date whoami id uname df du ps tree stat file", Plain).re
     program("dotenv", LOCAL).valued("-e -f -v -c").with(RUNNER),
     program("poetry pipenv pdm hatch rye conda mamba pipx op doppler dotenvx railway", Plain).with(RUNNER),
     program("bundle asdf mise", Plain).with(&[program("exec", LOCAL)]),
+    program("rustup", Plain).with(&[program("run", LOCAL_AFTER_ONE)]),
     program("direnv aws-vault", Plain).with(&[program("exec", LOCAL_AFTER_ONE)]),
     // Packages and builds.
     program("npm", Plain)
@@ -132,14 +134,17 @@ program("set which type date whoami id uname df du ps tree stat file", Plain).re
         .chdir("-C")
         .same("-F=--filter -C=--dir -g=--global -D=--save-dev")
         .with(&[program("exec dlx", LOCAL)]),
-    program("yarn bun", Plain).chdir("--cwd").same("-D=--dev").with(&[program("exec dlx x", LOCAL)]),
+    program("yarn bun", Plain).selects("workspace *").chdir("--cwd").same("-D=--dev").with(&[program("exec dlx x", LOCAL)]),
     program("uv", Plain)
         .valued("-p --project --package --with --extra --group --env-file --index")
         .chdir("--directory")
         .same("-p=--python")
         .with(&[program("run", LOCAL).valued("-p"), program("tool", Plain).with(RUNNER)]),
     program("pip", Plain).valued("-r -e -c -i -t").same("-r=--requirement -e=--editable -i=--index-url -U=--upgrade"),
-    program("cargo", Plain).valued("-p -F -j --manifest-path --target --config").same("-p=--package -F=--features"),
+    program("cargo", Plain)
+        .selects("+*")
+        .valued("-p -F -j --manifest-path --target --config")
+        .same("-p=--package -F=--features"),
     program("go", Plain).long_flags().valued("-o -run -tags").chdir("-C"),
     program("make", Plain).valued("-f").chdir("-C").same("-C=--directory -n=--dry-run"),
     program("gh", Plain).valued("-R -t -b -B").same("-R=--repo -t=--title -b=--body -B=--base").with(&[program("pr", Plain).valued("-R -t -b -B").same("-R=--repo -t=--title -b=--body -B=--base").with(&[program("checkout", Role::LeavesBranch)])]),
@@ -174,12 +179,16 @@ program("set which type date whoami id uname df du ps tree stat file", Plain).re
     program("truncate shred", Role::Write).valued("-s -n").same("-s=--size"),
     program("cp ln install", Role::Copy).valued("-t -m -o -g").same("-t=--target-directory -r=-R=--recursive -f=--force"),
     program("mv", Role::Move).valued("-t").same("-t=--target-directory -f=--force"),
+    program("rsync", Role::Mirror)
+        .valued("-e -f --exclude --include --exclude-from --include-from --files-from --chmod --chown --link-dest")
+        .pretends("-n")
+        .same("-n=--dry-run -e=--rsh -f=--filter --delete=--del=--delete-before=--delete-during=--delete-delay=--delete-after=--delete-excluded"),
     program("rm unlink rmdir", Role::Delete { recursive: "-r" }).same("-r=-R=--recursive -f=--force"),
     program("rimraf", Role::Delete { recursive: "*" }),
     program("Remove-Item", Role::Delete { recursive: "-Recurse" }).pretends("-WhatIf").long_flags().valued("-ErrorAction -Filter -Include -Exclude"),
     program("chmod chown chgrp", Role::Permissions).same("-R=--recursive"),
     program("apply_patch applypatch", Role::Patch),
-program("dd", Role::Dd),
+    program("dd", Role::Dd),
     program("curl", Plain)
         .valued("-X -H -d -u -A -F -e -m -w -T -b -c -x --retry --proto --connect-timeout --data-raw --data-binary")
         .writes("-o")
@@ -197,8 +206,8 @@ program("dd", Role::Dd),
     program("mongosh mongo", database("--eval", NO_OPERANDS)).valued("--eval --host --port -u -p"),
     program("redis-cli valkey-cli", database("", 0)).valued("-h -p -a -n -u"),
     program("wrangler", database("--command", NO_OPERANDS)).valued("--command"),
-program("turso bq", database("", 1)),
-program("sqlcmd", database("-Q -q", NO_OPERANDS)).valued("-Q -q -S -U -P -d -i"),
+    program("turso bq", database("", 1)),
+    program("sqlcmd", database("-Q -q", NO_OPERANDS)).valued("-Q -q -S -U -P -d -i"),
     program("clickhouse-client clickhouse cockroach cqlsh snowsql", database("-q -e", NO_OPERANDS))
         .valued("-q -e")
         .same("-q=--query -e=--execute"),
