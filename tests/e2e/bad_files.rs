@@ -1,6 +1,8 @@
 //! A file that cannot be a rule is skipped with a diagnostic, and the others work.
 
-use crate::harness::{Run, Sandbox, assert_mentions, column, rule, text};
+#[cfg(unix)]
+use crate::harness::Run;
+use crate::harness::{Sandbox, assert_mentions, rule, text};
 
 const BAD: &str = ".agentrules/rules/bad.md";
 
@@ -58,7 +60,7 @@ fn an_unreadable_file_is_skipped() {
     }
     let status = Run::of(command.args(["status", "--json"]), "").json();
     assert_eq!(status["rules"], 1);
-    assert_eq!(column(&status["diagnostics"], "code"), ["unreadable"]);
+    assert_eq!(crate::harness::column(&status["diagnostics"], "code"), ["unreadable"]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod guard;
 mod harness;
 mod hook;
 mod identity;
+#[cfg(unix)]
 mod install;
 mod lint;
 mod manual;

@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use serde_json::{Value, json};
 
 use self::Caller::{Admin, Agent, Anyone, Public, Reader};
-use super::{DEPLOY, Office, files_holding, modern, read_until, shell, wait_until};
+use super::{DEPLOY, Office, modern, read_until, shell, wait_until};
 use crate::harness::http::Reply;
 use crate::harness::{LEGACY, Sandbox, assert_mentions, column, items, sorted, text};
 
@@ -250,7 +250,7 @@ fn a_token_is_never_stored_logged_or_said_back() {
 
     let secret = token.trim_start_matches("agr_");
     assert_eq!(said.lines().filter(|line| line.contains(secret)).collect::<Vec<_>>(), [""; 0]);
-    assert_eq!(files_holding(&office.sandbox, secret), Vec::<std::path::PathBuf>::new());
+    assert_eq!(super::files_holding(&office.sandbox, secret), Vec::<std::path::PathBuf>::new());
 }
 
 #[test]
