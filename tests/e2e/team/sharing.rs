@@ -189,3 +189,40 @@ fn a_batch_shrinks_to_the_servers_limit() {
     (0..12).for_each(|number| _ = tries(&member, &format!("echo {number}")));
     assert_eq!(member.json(&["sync"])["decisions"], 12);
 }
+
+#[test]
+fn a_member_sees_of_the_teams_memory_what_someone_alone_sees_of_their_own() {
+    let office = Office::with(&[]);
+    let story = |sandbox: Sandbox| {
+        let (mut client, scope) = (sandbox.serve(), "entity.acme");
+        let saved = client.call("save_scope", json!({"id": scope, "name": "Acme", "properties": {"tier": 1}}));
+        let note = |id: &str, words: &str, more: &[&str]| {
+            json!({"id": id, "kind": "task", "text": words, "scope": scope, "priority": 7, "due": "2031-05-04",
+                "relatesTo": more})
+        };
+        let calls = [
+            ("remember", note("a", "Renew the Acme contract", &[])),
+            ("remember", note("b", "Renew the Acme contract soon", &["a"])),
+            ("update_memory", json!({"id": "a", "priority": "high", "due": "", "status": "done"})),
+            ("update_memory", json!({"id": "b", "priority": "", "text": "Renew it"})),
+            ("recall", json!({"id": "a"})),
+            ("recall", json!({"query": "renew", "scope": scope, "kind": "task", "status": "done"})),
+            ("list_scopes", json!({"kind": "entity"})),
+        ];
+        let mut told = json!([saved, calls.map(|(tool, arguments)| client.call(tool, arguments))]);
+        without(&mut told, &["created", "updated", "until", "member", "changedBy"]);
+        told
+    };
+    assert_eq!(story(office.member_through(&office.server.url, "ann")), story(Sandbox::new()));
+}
+
+fn without(value: &mut Value, keys: &[&str]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| without(item, keys)),
+        Value::Object(fields) => {
+            fields.retain(|key, _| !keys.contains(&key.as_str()));
+            fields.values_mut().for_each(|inner| without(inner, keys));
+        }
+        _ => {}
+    }
+}
