@@ -145,6 +145,16 @@ fn a_config_that_is_missing_or_not_yaml_stops_with_its_name() {
 }
 
 #[test]
+fn a_no_break_space_in_a_config_or_a_guard_is_named() {
+    let sandbox = Sandbox::with(&[
+        ("given.yaml", "agentrules:\n  presets:\u{a0}[safety]\n"),
+        (".agentrules/make.md", "---\nguard:\n  when:\n    command:\u{a0}make\n---\nUse just.\n"),
+    ]);
+    assert_mentions(&sandbox.run(&["--config", "given.yaml"]).exits(2).stderr, &["given.yaml:2", "no-break space"]);
+    assert_mentions(&sandbox.run(&["lint"]).exits(1).stdout, &["make.md:4", "no-break space"]);
+}
+
+#[test]
 fn a_projects_config_adds_directories_inside_the_project() {
     let sandbox = Sandbox::with(&[
         (PROJECT_CONFIG, "agentrules: {rules: {directories: [docs/team]}}"),

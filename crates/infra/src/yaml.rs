@@ -11,6 +11,7 @@ const MAX_BRACKET_DEPTH: usize = 256;
 const NODE_WEIGHT: usize = 16;
 const MAX_GROWTH: usize = 20;
 const FREE_WEIGHT: usize = 64 * 1024;
+const NO_BREAK_SPACE: char = '\u{a0}';
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum YamlError {
@@ -24,6 +25,13 @@ pub enum YamlError {
 pub fn parse(text: &str, first_line: u32) -> Result<Value, YamlError> {
     if bracket_depth(text) > MAX_BRACKET_DEPTH {
         return Err(YamlError::TooLarge);
+    }
+    if let Some(offset) = misplaced_no_break_space(text) {
+        return Err(YamlError::Syntax {
+            line: first_line + offset,
+            message: "this line has a no-break space, as text copied from a web page does, in place of a plain one"
+                .into(),
+        });
     }
     let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let budget = Cell::new(Some(FREE_WEIGHT + text.len() * MAX_GROWTH));
@@ -51,6 +59,23 @@ fn bracket_depth(text: &str) -> usize {
         (deepest, previous) = (deepest.max(depth), byte);
     }
     deepest
+}
+
+/// The first line that has one in its indentation, or after its dash or key. YAML takes it for a letter, so the parser
+/// would blame something else, or read another document than the one that the user sees.
+fn misplaced_no_break_space(text: &str) -> Option<u32> {
+    // The indentation of the key whose value is a block of prose.
+    let mut prose = None;
+    (0..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).find_map(|(offset, line)| {
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        if prose.is_some_and(|key| indent > key) {
+            return None;
+        }
+        prose = line.trim_end().trim_end_matches(['+', '-']).ends_with(['|', '>']).then_some(indent);
+        let item = line.trim_start_matches([' ', '-']);
+        let value = item.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_').strip_prefix(':');
+        value.unwrap_or(item).starts_with(NO_BREAK_SPACE).then_some(offset)
+    })
 }
 
 struct Reader<'a> {
@@ -151,6 +176,20 @@ mod tests {
         let value = parse("a: 1\n\nb:\n  \"c\": x\n", 10).unwrap();
         assert_eq!(value.entries().unwrap().iter().map(|entry| entry.line).collect::<Vec<_>>(), [10, 12]);
         assert_eq!(value.get("b").unwrap().entries().unwrap()[0].line, 13);
+    }
+
+    #[test]
+    fn a_no_break_space_is_named_where_it_is_not_text() {
+        let parse = |text: &str| parse(&text.replace('~', "\u{a0}"), 1);
+        for text in ["a:\n  b:~1", "a:\n~~b: 1", "a:\n  -~b", "a:\n  - b:~1", "a: |\nb:~1"] {
+            assert!(
+                matches!(parse(text), Err(YamlError::Syntax { line: 2, message }) if message.contains("no-break")),
+                "{text}"
+            );
+        }
+        for text in ["a: Attention~:~ici", "a: 1\n# b:~1", "a:\n  - 'b:~1'", "a: >-\n  Note:~this\n\n  ~that"] {
+            assert!(parse(text).is_ok(), "{text}");
+        }
     }
 
     #[test]
