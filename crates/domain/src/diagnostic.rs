@@ -46,7 +46,6 @@ pub enum Code {
     UnmatchedGlob,
     Unreadable,
     UntrustedSetting,
-
     /// One of the team's rules is not in force, and only the team can mend it.
     TeamRule,
 }

@@ -1,7 +1,7 @@
 //! A bad guard is a diagnostic with its line, and never a silent pass.
 
 use super::{RULE, guarded};
-use crate::harness::{assert_mentions, items, rule, text};
+use crate::harness::{Sandbox, assert_mentions, items, rule, text};
 
 #[test]
 fn a_bad_guard_is_an_error_at_its_line() {
@@ -13,6 +13,7 @@ fn a_bad_guard_is_an_error_at_its_line() {
         ("when: {command: make}\n  event: promt", 4, "prompt"),
         ("when: {command: make}\n  mesage: x", 4, "message"),
         ("when:\n    comand: make", 4, "command"),
+        ("when:\n    command: ^make .*", 4, "no regular expression"),
         ("when:\n    command: make\n    args: '('", 5, "regular expression"),
         ("when:\n    content: '(?=a)'", 4, "look-"),
         ("when:\n    effect: wirte", 4, "write"),
@@ -31,6 +32,33 @@ fn a_bad_guard_is_an_error_at_its_line() {
         assert!(found["severity"] == "error" && found["path"] == RULE && found["line"] == line, "{guard}: {found}");
         assert_mentions(text(&found["message"]), &[hint]);
     }
+}
+
+#[test]
+fn a_guard_that_is_not_the_one_meant_is_a_warning() {
+    let warnings = |file: &str, text: &str| {
+        let report = Sandbox::with(&[(file, text)]).json(&["lint"]);
+        let found = items(&report["diagnostics"]).iter().filter(|it| it["severity"] != "info");
+        found.filter(|it| it["code"] != "unmatched-glob").map(ToString::to_string).collect::<String>()
+    };
+    for (frontmatter, hint) in [
+        ("guard:\n  when: {command: make}\nthen: warn", "indent"),
+        ("Message: Use just.\nguard:\n  when: {command: make}", "indent"),
+        ("when: {command: make}\nthen: deny", "indent"),
+        ("applyTo: '*.rb, !vendor/'\nguard: {when: {code: puts($A)}}", "language"),
+        ("guard: {when: {path: 'src/*.{c,h}', code: puts($A)}}", "language"),
+    ] {
+        assert_mentions(&warnings(RULE, &rule(frontmatter)), &[hint]);
+    }
+    for frontmatter in [
+        "examples: [a]",
+        "applyTo: '*.{rb,py}'\nguard: {when: {code: puts($A)}}",
+        "applyTo: src/\nguard: {when: {code: puts($A)}}",
+        "applyTo: '*.rb'\nguard: {when: {content: puts}}",
+    ] {
+        assert_eq!(warnings(RULE, &rule(frontmatter)), "", "{frontmatter}");
+    }
+    assert_mentions(&warnings(".agentrules/rules/g.yaml", "guard:\n  when: {command: make}"), &[".md"]);
 }
 
 #[test]

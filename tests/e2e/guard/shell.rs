@@ -127,8 +127,12 @@ fn a_file_is_shown_from_gits_history_too() {
 
 #[test]
 fn a_mirror_deletes_in_its_target() {
-    let deleting =
-        ["rsync -a --delete dist/ ~/", "rsync -av --exclude x --delete-after dist/ .", "rsync --del -r h:/a/ /etc"];
+    let deleting = [
+        "rsync -a --delete dist/ ~/",
+        "rsync -av --exclude x --delete-after dist/ .",
+        "rsync --del -r h:/a/ /etc",
+        "rsync -a --delete dist/ ~/ --timeout 30 --log-file sync.log",
+    ];
     let not = [
         "rsync -a dist/ ~/",
         "rsync -an --delete dist/ ~/",
@@ -136,6 +140,13 @@ fn a_mirror_deletes_in_its_target() {
         "rsync -a --delete dist/ public/",
         "rsync -a --delete ../dist .",
         "rsync -a --delete ./ /tmp/copy",
+        "rsync -a --delete notes.txt ~/",
     ];
-    Sandbox::new().sorts("ask", &deleting.map(sh), &not.map(sh));
+    Sandbox::with(&[("notes.txt", "")]).sorts("ask", &deleting.map(sh), &not.map(sh));
+}
+
+#[test]
+fn a_wrapper_is_followed_into_a_workspace() {
+    let not = ["yarn workspace web exec rm -rf dist", "yarn workspace exec run rm -rf ~"];
+    Sandbox::new().sorts("ask", &[sh("yarn workspace web exec rm -rf ~")], &not.map(sh));
 }

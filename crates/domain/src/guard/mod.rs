@@ -32,7 +32,7 @@ pub(crate) use action::strings;
 pub use action::{Action, ActionKind, FileAction};
 pub use authoring::{AuthoringError, Draft, RuleFiles, Simulation};
 pub use compare::Comparison;
-pub use compile::{compile, parse_size};
+pub use compile::{compile, is_stray_key, parse_size, report_unread_code};
 pub use condition::{CodeRule, Condition, Truth};
 pub use decision::{Decision, Match, Step, Trail};
 pub use effect::{Analysis, Change, FileOperation, Replacement};

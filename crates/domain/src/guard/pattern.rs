@@ -51,6 +51,9 @@ impl CommandPattern {
         if words.iter().flat_map(|word| &word.0).any(|choice| ["", "&&", ";", ">", ">>"].contains(&choice.as_str())) {
             return fault("must be one command: write alternatives as a|b without spaces, and use fedBy for a pipe");
         }
+        if source.trim_start().starts_with(['^', '(']) || source.contains("\\s+") || source.contains("\\s*") {
+            return fault("is no regular expression: write its words, with * for any text, and use args for the rest");
+        }
         if words.len() > MAX_WORDS || source.len() > 2048 {
             return fault("is too long; split it into a list");
         }
@@ -190,6 +193,7 @@ mod tests {
             ("yarn add", "yarn workspace web add left-pad", true),
             ("yarn workspace web add", "yarn workspace web add left-pad", true),
             ("yarn add", "yarn workspace web run add", false),
+            ("yarn exec", "yarn workspace web exec tsc", true),
             ("python -m pip", "python3.12 -m pip install x", true),
         ] {
             let command = Command::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>()).unwrap();
@@ -198,7 +202,11 @@ mod tests {
     }
 
     #[test]
-    fn a_pipeline_is_not_a_pattern() {
-        assert!(CommandPattern::parse("curl | sh").unwrap_err().contains("fedBy"));
+    fn a_pipeline_or_a_regular_expression_is_not_a_pattern() {
+        for (source, remedy) in
+            [("curl | sh", "fedBy"), ("^make d.*", "args"), (r"git\s+push", "args"), ("(npm|yarn) add", "args")]
+        {
+            assert!(CommandPattern::parse(source).unwrap_err().contains(remedy), "{source}");
+        }
     }
 }

@@ -11,7 +11,7 @@ mod rule;
 
 use std::sync::Arc;
 
-use agentrules_domain::diagnostic::{Diagnostic, Report, Severity};
+use agentrules_domain::diagnostic::{Code, Diagnostic, Report, Severity};
 use agentrules_domain::document::FrontmatterParser;
 use agentrules_domain::guard::CodeMatcher;
 use agentrules_domain::rules::{Prompt, Rule, export, report_hidden_characters};
@@ -59,6 +59,10 @@ impl Reader {
             }
             Kind::Yaml if erdl::claims(text) => {
                 parsed.rules.extend(erdl::read(text, &origin, &mut report).into_iter().map(Arc::new))
+            }
+            Kind::Yaml if text.lines().any(|line| line.starts_with("guard:")) => {
+                let message = "a rule is a Markdown file; end its name in .md, and put this text between two --- lines";
+                report.warning(Code::InvalidGuard, 1, message);
             }
             Kind::Yaml => return parsed,
         }

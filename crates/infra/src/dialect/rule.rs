@@ -29,14 +29,14 @@ pub(super) fn read(
     code: &dyn CodeMatcher,
     report: &mut Report,
 ) -> Rule {
-    let mut keys = Keys { dialect, report, metadata: Metadata::default(), globs: Vec::new(), scope_in_doubt: None };
+    let guard_entries = document.entries.iter().filter(|entry| Key::named(&entry.key) == Some(Key::Guard));
+    let metadata = Metadata { has_guard: guard_entries.clone().next().is_some(), ..Metadata::default() };
+    let mut keys = Keys { dialect, report, metadata, globs: Vec::new(), scope_in_doubt: None };
     for entry in document.entries.iter().filter(|entry| !entry.value.is_blank()) {
         keys.read(entry);
     }
     let Keys { mut metadata, globs, scope_in_doubt, .. } = keys;
-    let guard_entries = document.entries.iter().filter(|entry| Key::named(&entry.key) == Some(Key::Guard));
     for entry in guard_entries.clone() {
-        metadata.has_guard = true;
         metadata.guards.extend(guard::compile(entry, code, report));
     }
 
@@ -54,6 +54,7 @@ pub(super) fn read(
         );
     }
     metadata.apply_to = apply_to;
+    guard::report_unread_code(&metadata, code, report);
     if metadata.mode == Some(Activation::Files) && metadata.apply_to.is_empty() {
         report.warning(Code::InvalidValue, 1, "the rule is to apply to matching files, but has no globs; add them");
         metadata.mode = Some(Activation::Manual);
@@ -145,6 +146,10 @@ impl Keys<'_> {
 
     fn unknown(&mut self, entry: &Entry) {
         let key = text::clip(&entry.key, 80);
+        if guard::is_stray_key(entry, self.metadata.has_guard) {
+            let message = format!("\"{key}\" is ignored here; indent it under \"guard\"");
+            return self.report.warning(Code::UnknownKey, entry.line, message);
+        }
         let nested_scope =
             entry.value.entries().into_iter().flatten().any(|it| Key::named(&it.key) == Some(Key::Scope));
         match Key::closest(&entry.key).or(nested_scope.then_some("applyTo")) {

@@ -2,8 +2,10 @@
 
 mod conditions;
 mod examples;
+mod slips;
 
 pub use conditions::parse_size;
+pub use slips::{is_stray_key, report_unread_code};
 
 use super::{CodeMatcher, Condition, Event, Guard, Outcome};
 use crate::diagnostic::{Code, Report};

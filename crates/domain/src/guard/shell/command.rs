@@ -19,12 +19,14 @@ pub struct Command {
     pub(in crate::guard) flags: Vec<(String, Option<String>)>,
     /// The positions in `args` of the sub-commands and other operands.
     pub(in crate::guard) operands: Vec<usize>,
-    /// How many operands are sub-commands that the table knows.
+    /// How many operands lead up to the last sub-command that the table knows, with it.
     pub(super) depth: usize,
     /// For a wrapper: the position in `args` at which the command that it runs starts.
     pub(super) rest: usize,
     /// The row of its deepest known sub-command.
     pub(super) spec: &'static Program,
+    /// As in the row of the program itself.
+    selects: &'static str,
     pub(in crate::guard) setting: Setting,
 }
 
@@ -59,6 +61,7 @@ impl Command {
             depth: 0,
             rest: args.len(),
             spec,
+            selects: spec.selects,
             setting,
         };
         command.sort_words(args);
@@ -83,10 +86,10 @@ impl Command {
                 .subcommands
                 .iter()
                 .find(|sub| has(sub.names, word))
-                .filter(|_| self.operands.len() == self.depth)
+                .filter(|_| self.operands.len() == self.depth.max(self.selectors()))
             {
                 self.operands.push(position);
-                (self.spec, self.depth) = (sub, self.depth + 1);
+                (self.spec, self.depth) = (sub, self.operands.len());
             } else if self.spec.role.own_operands() == Some(self.operands.len() - self.depth) {
                 self.rest = position;
                 return;
@@ -151,7 +154,7 @@ impl Command {
 
     /// How many of its first operands only choose a toolchain or a package.
     pub(in crate::guard) fn selectors(&self) -> usize {
-        let (mut wanted, mut operands) = (self.spec.selects.split_ascii_whitespace(), self.operands.iter());
+        let (mut wanted, mut operands) = (self.selects.split_ascii_whitespace(), self.operands.iter());
         let count = wanted.clone().count();
         let fits =
             |pattern| operands.next().and_then(|at| self.args.get(*at)).is_some_and(|it| fits_wildcard(pattern, it));

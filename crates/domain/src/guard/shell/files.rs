@@ -157,8 +157,11 @@ impl Walker<'_> {
     fn mirror(&mut self, command: &Rc<Command>, operands: &[&str]) {
         // A target with a colon is on another machine.
         let Some((target, sources)) = operands.split_last().filter(|(target, _)| !target.contains(':')) else { return };
+        let (facts, layout) = (self.world.facts, self.world.layout);
+        let is_file = |path: String| facts.exists(&path) == Some(true) && facts.names_in(&path).is_none();
+        let sources = sources.iter().filter(|source| !is_file(layout.resolve(&command.setting.cwd, source)));
         // With its last slash, a source stands for what is in it.
-        let names = sources.iter().filter_map(|source| source.rsplit(['/', ':']).next());
+        let names = sources.filter_map(|source| source.rsplit(['/', ':']).next());
         let folders: Vec<_> =
             names.map(|name| format!("{target}/{}", name.replace('*', &UNKNOWN.to_string()))).collect();
         self.files(|| FileOperation::Delete, folders.iter().map(String::as_str), true, command);

@@ -180,7 +180,13 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("cp ln install", Role::Copy).valued("-t -m -o -g").same("-t=--target-directory -r=-R=--recursive -f=--force"),
     program("mv", Role::Move).valued("-t").same("-t=--target-directory -f=--force"),
     program("rsync", Role::Mirror)
-        .valued("-e -f --exclude --include --exclude-from --include-from --files-from --chmod --chown --link-dest")
+        .valued("-e -f -B -M -T --exclude --include --exclude-from --include-from --files-from --chmod --chown --usermap \
+            --groupmap --link-dest --copy-dest --compare-dest --backup-dir --suffix --partial-dir --temp-dir --timeout \
+            --contimeout --bwlimit --port --address --sockopts --rsync-path --remote-option --password-file --log-file \
+            --log-file-format --out-format --info --debug --stderr --outbuf --max-delete --max-size --min-size \
+            --max-alloc --block-size --modify-window --compress-level --zl --compress-choice --zc --skip-compress \
+            --checksum-choice --cc --checksum-seed --iconv --protocol --copy-as --stop-after --stop-at --early-input \
+            --read-batch --write-batch --only-write-batch")
         .pretends("-n")
         .same("-n=--dry-run -e=--rsh -f=--filter --delete=--del=--delete-before=--delete-during=--delete-delay=--delete-after=--delete-excluded"),
     program("rm unlink rmdir", Role::Delete { recursive: "-r" }).same("-r=-R=--recursive -f=--force"),

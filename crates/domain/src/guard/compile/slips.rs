@@ -1,0 +1,36 @@
+//! Slips that leave a guard valid, but not the one that its author meant.
+
+use super::KEYS;
+use crate::diagnostic::{Code, Report};
+use crate::document::Entry;
+use crate::glob::alternatives;
+use crate::guard::{CodeMatcher, Condition};
+use crate::rules::Metadata;
+
+/// Whether a key at the top of the frontmatter was meant for a guard. Editors' files have `examples` of their own.
+pub fn is_stray_key(entry: &Entry, has_guard: bool) -> bool {
+    entry.is("then") || (has_guard && KEYS.iter().any(|key| entry.is(key)))
+}
+
+/// Warns of each guard that looks for code, but only in files of other languages.
+pub fn report_unread_code(metadata: &Metadata, code: &dyn CodeMatcher, report: &mut Report) {
+    let is_other_language = |glob: String| {
+        let is_extension = |end: &str| !end.is_empty() && end.chars().all(char::is_alphanumeric);
+        glob.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)) && !code.reads(&glob)
+    };
+    let is_unread = |globs: &[String]| {
+        let included = globs.iter().filter(|glob| !glob.starts_with('!'));
+        let mut globs = included.flat_map(|glob| alternatives(glob).unwrap_or_default()).peekable();
+        globs.peek().is_some() && globs.all(is_other_language)
+    };
+    for guard in metadata.guards.iter().filter(|guard| guard.when.walk().any(|it| matches!(it, Condition::Code(_)))) {
+        let required = if let Condition::All(inner) = &guard.when { inner.as_slice() } else { &[] };
+        let has_unread_paths =
+            required.iter().any(|it| matches!(it, Condition::Path { paths, .. } if is_unread(paths.written())));
+        if has_unread_paths || is_unread(metadata.apply_to.written()) {
+            let message =
+                "\"code\" does not read the language of these files, and finds nothing there; use \"content\"";
+            report.warning(Code::InvalidGuard, guard.line, message);
+        }
+    }
+}
