@@ -134,10 +134,26 @@ fn doctor_runs_every_registration_for_a_project_and_for_a_user() {
 fn doctor_does_not_run_a_strangers_command() {
     let sandbox = with_binary(&[]);
     sandbox.run(&["install", "cursor"]).exits(0);
-    sandbox
-        .write(".cursor/hooks.json", sandbox.read(".cursor/hooks.json").replace("command -v", "touch ran; command -v"));
-    assert!(sandbox.run(&["doctor"]).exits(1).stdout.contains("was not run"));
-    assert!(!sandbox.path("ran").exists());
+    let ours = sandbox.read(".cursor/hooks.json");
+    for (part, changed) in [
+        ("command -v", "touch ran; command -v"),
+        ("hook cursor", "hook cursor; touch ran"),
+        ("hook cursor", "hook cursor $(touch ran)"),
+        ("hook cursor", "hook cursor >ran"),
+    ] {
+        sandbox.write(".cursor/hooks.json", ours.replace(part, changed));
+        assert!(sandbox.run(&["doctor"]).exits(1).stdout.contains("was not run"), "{changed}");
+        assert!(!sandbox.path("ran").exists());
+    }
+}
+
+#[test]
+fn doctor_runs_what_install_had_to_quote() {
+    for config in ["règles.yaml", "our rules.yaml", "it's.yaml"] {
+        let sandbox = with_binary(&[(config, "")]);
+        sandbox.run(&["--config", config, "install", "claude"]).exits(0);
+        sandbox.run(&["doctor"]).exits(0);
+    }
 }
 
 #[test]

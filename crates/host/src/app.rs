@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use agentrules_domain::diagnostic::{Diagnostic, Severity};
-
 use agentrules_domain::rules::{Library, Loaded, Reach, Request, RuleRepository, RuleSet, Selection, Trust, Trustee};
 use agentrules_infra::code::AstGrepMatcher;
 use agentrules_infra::database::Database;

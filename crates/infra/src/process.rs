@@ -3,8 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
-pub use subprocess::Exec;
-use subprocess::Redirection;
+pub use subprocess::{Exec, Redirection};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ProcessError {
@@ -12,6 +11,8 @@ pub enum ProcessError {
     NotStarted(io::Error),
     #[error("gave no answer in time")]
     TooSlow,
+    #[error("printed more than {0} bytes")]
+    TooMuch(usize),
 }
 
 #[derive(Debug)]
@@ -21,17 +22,20 @@ pub struct Output {
     pub succeeded: bool,
 }
 
-/// The program is ended if it runs for longer, or prints more.
+/// The program is ended if it runs for longer, or prints more. The caller says where its stderr goes.
 pub fn run(program: Exec, input: &str, patience: Duration, max_bytes: usize) -> Result<Output, ProcessError> {
-    let (started, program) = (Instant::now(), program.stdout(Redirection::Pipe).stderr(Redirection::Pipe));
-    let mut job = program.stdin(input.as_bytes().to_vec()).start().map_err(ProcessError::NotStarted)?;
+    let (started, program) = (Instant::now(), program.stdout(Redirection::Pipe).stdin(input.as_bytes().to_vec()));
+    let mut job = program.start().map_err(ProcessError::NotStarted)?;
     let read = job.communicate().and_then(|pipes| pipes.limit_time(patience).limit_size(max_bytes).read_string());
-    let is_whole = read.as_ref().is_ok_and(|(stdout, stderr)| stdout.len() + stderr.len() < max_bytes);
-    let status = is_whole.then(|| job.wait_timeout(patience.saturating_sub(started.elapsed())).ok()?).flatten();
-    job.kill().ok();
-    match read {
-        Ok((stdout, stderr)) => Ok(Output { stdout, stderr, succeeded: status.is_some_and(|it| it.success()) }),
+    let output = match read {
+        Ok((stdout, stderr)) if stdout.len() + stderr.len() >= max_bytes => Err(ProcessError::TooMuch(max_bytes)),
+        Ok((stdout, stderr)) => match job.wait_timeout(patience.saturating_sub(started.elapsed())) {
+            Ok(Some(status)) => Ok(Output { stdout, stderr, succeeded: status.success() }),
+            Ok(None) | Err(_) => Err(ProcessError::TooSlow),
+        },
         Err(error) if error.kind() == ErrorKind::TimedOut => Err(ProcessError::TooSlow),
         Err(error) => Err(ProcessError::NotStarted(error)),
-    }
+    };
+    job.kill().ok();
+    output
 }

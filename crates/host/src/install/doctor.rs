@@ -1,16 +1,15 @@
 //! Runs what is registered, as the client would.
 
 use std::path::Path;
-
 use std::time::Duration;
 
 use agentrules_domain::hook::PROBE;
 use agentrules_domain::secrets;
-use agentrules_infra::process::{self, Exec, ProcessError};
+use agentrules_infra::process::{self, Exec, ProcessError, Redirection};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::launch::{NAME, is_plain};
+use super::launch::{NAME, is_only_words};
 use super::piece::{self, Piece};
 use super::{CLIENTS, Installer, git_hook, json};
 
@@ -88,9 +87,7 @@ fn try_piece(piece: Piece, text: &str, client: &str, installer: &Installer<'_>) 
     let launch = &installer.launch;
     // A project's files may be a stranger's, so only what `install` writes is run from them.
     let is_ours = match words.as_slice() {
-        [_, flag, line] if flag == "-c" => {
-            line.strip_prefix(&launch.hook_command(client)).is_some_and(|rest| rest.split(' ').all(is_plain))
-        }
+        [_, flag, line] if flag == "-c" => line.strip_prefix(&launch.hook_command(client)).is_some_and(is_only_words),
         words => words.first().is_some_and(|program| program == NAME),
     };
     if !launch.for_user && !is_ours {
@@ -138,7 +135,7 @@ fn try_server(words: &[String], root: &Path) -> Result<String, String> {
 
 fn run(words: &[String], input: &str, root: &Path) -> Result<(String, String), String> {
     let (program, args) = words.split_first().ok_or("the command is empty; AGAIN")?;
-    match process::run(Exec::cmd(program).args(args).cwd(root), input, PATIENCE, 1 << 20) {
+    match process::run(Exec::cmd(program).args(args).cwd(root).stderr(Redirection::Pipe), input, PATIENCE, 1 << 20) {
         Ok(output) => Ok((output.stdout, output.stderr)),
         Err(ProcessError::TooSlow) => {
             Err("it gave no answer in 15 seconds; run `agentrules status` to see what is slow".into())

@@ -83,8 +83,10 @@ pub(super) fn hook_flags(command: &str) -> Vec<String> {
     words.into_iter().skip_while(|word| word != "--config").take(2).collect()
 }
 
-pub(super) fn is_plain(word: &str) -> bool {
-    word.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter))
+/// Whether the end of a command is more words, quoted as `line` quotes them, so that a shell does nothing else with it.
+pub(super) fn is_only_words(rest: &str) -> bool {
+    shlex::split(rest)
+        .is_some_and(|words| words.iter().map(|it| format!(" {}", quoted(it))).collect::<String>() == rest)
 }
 
 fn quoted(word: &str) -> String {

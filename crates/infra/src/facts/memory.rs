@@ -5,7 +5,7 @@ use std::time::Duration;
 use agentrules_domain::guard::parse_size;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
-use crate::process::{self, Exec};
+use crate::process::{self, Exec, Redirection};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -24,6 +24,18 @@ pub fn free_memory(command: Option<&str>) -> Result<u64, String> {
 }
 
 fn from_command(command: &str) -> Result<u64, String> {
-    let output = process::run(Exec::shell(command), "", PATIENCE, 4096).map_err(|error| error.to_string())?;
+    let program = Exec::shell(command).stderr(Redirection::Null);
+    let output = process::run(program, "", PATIENCE, 4096).map_err(|error| error.to_string())?;
     parse_size(&output.stdout).ok_or("must print a size, such as 2GB or a number of bytes".into())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_command_prints_on_stdout_counts() {
+        assert_eq!(from_command("seq 1 5000 >&2; echo 2GB"), Ok(2_000_000_000));
+        assert_eq!(from_command("seq 1 5000"), Err("printed more than 4096 bytes".into()));
+    }
 }

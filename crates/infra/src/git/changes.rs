@@ -1,9 +1,7 @@
 //! What has changed in a work tree. This alone asks the `git` program.
 
 use std::cell::OnceCell;
-
 use std::path::{Path, PathBuf};
-
 use std::time::{Duration, Instant};
 
 use agentrules_domain::checks::diff::{self, FileDiff};
@@ -12,7 +10,7 @@ use agentrules_domain::hook::{Position, TooSlow, WorkTree};
 
 use super::{Repository, line_of};
 use crate::files;
-use crate::process::{self, Exec, ProcessError};
+use crate::process::{self, Exec, ProcessError, Redirection};
 use crate::repository::Stamp;
 
 /// With the whole file as context, a diff alone gives both of its versions. The rest undoes what a user's git config
@@ -120,11 +118,12 @@ impl Changes {
             "-c",
             "diff.autoRefreshIndex=true",
         ]);
-        match process::run(git.args(args), "", self.time_left(), MAX_OUTPUT) {
+        match process::run(git.args(args).stderr(Redirection::Pipe), "", self.time_left(), MAX_OUTPUT) {
             Ok(output) if output.succeeded => Ok(output.stdout),
             Ok(output) => Err(GitError::Failed(output.stderr.lines().next().unwrap_or_default().to_owned())),
             Err(ProcessError::NotStarted(error)) => Err(GitError::Missing(error)),
             Err(ProcessError::TooSlow) => Err(GitError::TooSlow),
+            Err(error @ ProcessError::TooMuch(_)) => Err(GitError::Failed(format!("it {error}"))),
         }
     }
 }

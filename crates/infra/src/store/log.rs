@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use agentrules_domain::guard::{DecisionLog, Record, StoreError};
-
 use agentrules_domain::hook::{Delivery, DeliveryLog};
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
