@@ -78,6 +78,7 @@ fn one_mistake_gets_one_message() {
     for (commands, message) in [
         ("log -n 0; memory list -n 0; memory search a -n 0", "a whole number above 0"),
         ("log --since May; audit --since May", "YYYY-MM-DD"),
+        ("audit --format csv --json; --json check . --format sarif", "--json and --format"),
         (
             "check gone; check --diff gone; lint gone; replay gone; replay --transcript gone; memory import gone",
             "gone: no such file or folder",

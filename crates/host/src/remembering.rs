@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use agentrules_domain::hook::{Cadence, Notes};
 use agentrules_domain::memory::{MemoryError, Notebook, Notebooks, Room, ScopeChange, TeamMemory};
+use agentrules_domain::rules::Library;
 use agentrules_domain::secrets;
 use agentrules_infra::team::RemoteMemory;
 use jiff::Timestamp;
@@ -70,10 +71,10 @@ impl App {
 }
 
 impl Notes for App {
-    fn brief(&self, max_bytes: usize) -> Option<String> {
+    fn brief(&self, max_bytes: usize, library: &Library) -> Option<String> {
         let memory = Some(&self.settings.memory).filter(|memory| memory.boot && self.uses_memory())?;
         let room = Room { chars: memory.boot_chars, bytes: max_bytes };
-        self.notebooks("hook", BRIEF_PATIENCE).opening(self.has_database_file(), room)
+        self.notebooks("hook", BRIEF_PATIENCE).opening(self.has_database_file(), room, library)
     }
 
     fn is_in_use(&self) -> bool {
@@ -86,12 +87,12 @@ fn note(missing: Option<MemoryError>) -> Option<String> {
 }
 
 impl Remembering<'_> {
-    pub(crate) fn boot(&self, Boot { scope, max_chars }: Boot) -> Result<Brief> {
+    pub(crate) fn boot(&self, Boot { scope, max_chars }: Boot, library: &Library) -> Result<Brief> {
         let chars = max_chars.unwrap_or(self.boot_chars);
         if chars == 0 {
             return Err(Error::new("maxChars must be at least 1"));
         }
-        let brief = self.notebooks.brief(scope.as_deref(), Room { chars, bytes: usize::MAX })?;
+        let brief = self.notebooks.brief(scope.as_deref(), Room { chars, bytes: usize::MAX }, library)?;
         Ok(Brief { markdown: brief.value, note: note(brief.missing) })
     }
 

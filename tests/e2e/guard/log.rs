@@ -109,13 +109,33 @@ fn an_approved_action_is_marked_and_counts_as_fired() {
     assert_eq!(sandbox.json(&["log", "--fired"])["decisions"][0]["approvedAs"], stop["id"]);
     assert_eq!(actions(&sandbox, &["--rule", "g"]), ["make", "make"]);
     assert_mentions(&sandbox.run(&["log"]).stdout, &["approved  g"]);
+    assert_mentions(&sandbox.run(&["stats"]).stdout, &["g     0          2"]);
+    let csv = sandbox.run(&["audit", "--format", "csv"]).stdout;
+    assert_mentions(csv.lines().last().unwrap(), &[",pass,g,", "approved", text(&stop["id"])]);
+}
+
+#[test]
+fn an_approval_for_another_project_names_that() {
+    let sandbox = denying("command: make");
+    let (stop, other) = (sandbox.answer(&sh("make")), sandbox.place("~/other/a"));
+    let said = sandbox.run(&["--project", other.parent().unwrap().to_str().unwrap(), "approve", text(&stop["id"])]);
+    assert_mentions(&said.exits(0).stdout, &["Approved once, in ", "project: make"]);
 }
 
 #[test]
 fn a_call_that_was_not_understood_says_so() {
-    let answer = Sandbox::new().answer(&json!({"tool": "write", "input": {"file": "a.ts", "text": "x"}}));
-    assert_eq!(answer["decision"], "pass");
-    assert_mentions(text(&answer["note"]), &["write {path, content}"]);
+    for input in [json!({"file": "a.ts", "content": "x"}), json!({"path": "a.ts", "text": "x"})] {
+        let answer = Sandbox::new().answer(&json!({"tool": "write", "input": input}));
+        assert_eq!(answer["decision"], "pass");
+        assert_mentions(text(&answer["note"]), &["write {path, content}"]);
+    }
+}
+
+#[test]
+fn a_call_may_be_an_argument() {
+    let sandbox = denying("content: TODO");
+    let call = json!({"tool": "write", "input": {"path": "a.ts", "content": "TODO"}});
+    assert_eq!(sandbox.json(&["eval", &call.to_string()])["decision"], "deny");
 }
 
 #[test]

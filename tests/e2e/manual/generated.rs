@@ -31,7 +31,8 @@ fn the_page_of_commands_is_current() {
     let opening = "# Commands\n\n<!-- Generated from the commands' own help. -->\n\nExit 0 is success, 1 is findings or a stopped \
         action, and 2 is a usage or config error. Every command takes `--config` and\n`--project`, and whatever prints data takes `--json`.\n\n\
         That gives one object, with keys in camelCase. A key without a value is null or absent. Its times are in UTC, to the\n\
-        millisecond; elsewhere, times and `--since` are in your own zone.\n";
+        millisecond; elsewhere, times and `--since` are in your own zone. Only `memory export` to stdout differs, being\n\
+        the export itself.\n";
     assert_snapshot("docs/commands.md", &format!("{opening}{}", help(&sandbox, &[])));
 }
 

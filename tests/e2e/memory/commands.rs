@@ -82,6 +82,14 @@ fn an_import_keeps_one_status_redacts_and_takes_all_or_nothing() {
 }
 
 #[test]
+fn an_update_changes_the_kind_and_takes_a_date_away() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.add(&["--kind", "task", "--due", "2030-01-01", "Move to cents"]);
+    let memory = sandbox.json(&["memory", "update", &id, "--kind", "decision", "--due", ""]);
+    assert_eq!([&memory["kind"], &memory["due"]], [&json!("decision"), &json!(null)]);
+}
+
+#[test]
 fn promote_writes_a_rule_and_links_the_two() {
     let sandbox = Sandbox::with(&[(".agentrules/rules/taken.md", "Mine"), ("a.sql", "")]);
     let words = "Money: store \"cents\" as integers\n# not floats";
@@ -106,6 +114,10 @@ fn an_export_replaces_only_an_earlier_export() {
     }
     assert!(sandbox.read("README.md") == "Mine" && !sandbox.path("pipe").is_file());
     assert_eq!(sandbox.read("saved.jsonl"), sandbox.export());
+
+    let elsewhere = Sandbox::with(&[("saved.jsonl", &sandbox.export())]);
+    assert_mentions(&elsewhere.run(&["memory", "export", "saved.jsonl"]).exits(2).stderr, &["memory import"]);
+    assert_eq!(elsewhere.read("saved.jsonl"), sandbox.export());
 }
 
 #[test]

@@ -94,7 +94,7 @@ fn what_one_real_client_recorded_is_in_anothers_first_request() {
 }
 
 #[test]
-fn a_promoted_memory_leaves_the_brief_to_its_rule() {
+fn a_promoted_memory_leaves_the_brief_to_its_rule_for_as_long_as_that_is_there() {
     let sandbox = in_use(&[]);
     let added = sandbox.json(&["memory", "add", "Money is in cents"]);
     sandbox.run(&["memory", "promote", added["id"].as_str().unwrap(), "--as", "money"]).exits(0);
@@ -103,4 +103,16 @@ fn a_promoted_memory_leaves_the_brief_to_its_rule() {
     let told = context(&sandbox, "SessionStart", json!({"source": "startup"}));
     assert_mentions(&told, &["in mills", "NOTED"]);
     assert!(!told.contains("in cents") && !told.contains("Left out"), "{told}");
+
+    let has_memory = |conversation: &str| {
+        let start = sandbox.claude(conversation, "SessionStart", json!({"source": "startup"})).to_string();
+        [start, sandbox.run(&["memory", "boot"]).exits(0).stdout].map(|brief| {
+            assert_mentions(&brief, &["NOTED"]);
+            brief.contains("in cents")
+        })
+    };
+    sandbox.write(file, "---\napplyTo: db/*.sql\n---\nMoney is in mills");
+    assert_eq!(has_memory("scoped"), [false; 2]);
+    sandbox.remove(file);
+    assert_eq!(has_memory("deleted"), [true; 2]);
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::shell::syntax::Shell;
-use super::{Event, FileOperation, OverLimit};
+use super::{Change, Event, FileOperation, OverLimit};
 
 #[derive(Debug, Clone)]
 pub struct Action {
@@ -63,6 +63,14 @@ impl Action {
             }
             ActionKind::Fetch(url) => format!("fetch {url}"),
             ActionKind::Mcp | ActionKind::Other | ActionKind::OverLimit(_) => self.tool.clone(),
+        }
+    }
+
+    /// Whether its input was not understood, or only as far as the file that it writes.
+    pub(super) fn is_opaque(&self) -> bool {
+        match &self.kind {
+            ActionKind::Files(files) => files.iter().any(|it| it.operation == FileOperation::Write(Change::Unknown)),
+            kind => *kind == ActionKind::Other,
         }
     }
 

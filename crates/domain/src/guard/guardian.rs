@@ -17,8 +17,8 @@ const APPROVAL_LIFE: u64 = 24 * 60 * 60 * 1000;
 const LOGGED_CHARS: usize = 8000;
 const LOGGED_BYTES: usize = 64 << 10;
 
-const NOT_UNDERSTOOD: &str = "this call names no command, file or URL that most guards could look at; the plain forms \
-    are shell {command}, write {path, content}, read {path} and fetch {url}";
+const NOT_UNDERSTOOD: &str = "this call names no command, file, URL or text to write, which most guards look at; the \
+    plain forms are shell {command}, write {path, content}, read {path} and fetch {url}";
 
 pub struct Guardian {
     pub engine: Engine,
@@ -121,7 +121,7 @@ impl Guardian {
 
         let cannot_ask = !caller.can_ask || self.policy.unattended.unwrap_or(caller.unattended);
         let outcome = match decision.outcome {
-            Outcome::Pass if action.kind == ActionKind::Other && !caller.is_hook => {
+            Outcome::Pass if action.is_opaque() && !caller.is_hook => {
                 note.get_or_insert_with(|| NOT_UNDERSTOOD.into());
                 Outcome::Pass
             }

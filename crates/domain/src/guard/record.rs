@@ -1,5 +1,7 @@
 //! One entry of the decision log. This is a stored format: fields are only ever added, with defaults.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -47,10 +49,11 @@ impl Record {
         !self.decision.matches.is_empty() || self.approved_as.is_some()
     }
 
-    /// The ids of the rules that fired, the strictest first. One may come twice.
+    /// The ids of the rules that fired, each once, the strictest first.
     pub fn fired_ids(&self) -> impl Iterator<Item = &str> {
         let trails = self.decision.trails.iter().filter(|it| it.result == Truth::True).map(|it| it.rule.as_str());
-        self.decision.matches.iter().map(|it| it.rule.as_str()).chain(trails)
+        let mut seen = BTreeSet::new();
+        self.decision.matches.iter().map(|it| it.rule.as_str()).chain(trails).filter(move |id| seen.insert(*id))
     }
 
     /// The files of those that have this id.
@@ -68,8 +71,8 @@ impl Record {
         };
         let mut lines: Vec<_> = shown.map(describe).collect();
         lines.extend(self.remedy().map(|command| match self.outcome {
-            // A question is put to the user.
-            Outcome::Ask => format!("To allow this from now on, run `{command} --always`."),
+            // A question is put to the user, but some clients show it to the agent too.
+            Outcome::Ask => format!("Only a person can allow this from now on, with `{command} --always`."),
             _ => format!("Do not work around this. If it is needed, ask the user to run `{command}`."),
         }));
         lines.join("\n")

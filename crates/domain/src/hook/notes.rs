@@ -1,6 +1,7 @@
 //! What hooks say of memory: the brief at the start, and now and then a reminder to keep it current.
 
 use super::{Conversation, Event, Hook, Stage};
+use crate::rules::Library;
 use crate::text;
 
 const REMINDER: &str = "agentrules memory: if something was decided, or the status or the tasks have changed, record \
@@ -9,7 +10,7 @@ const REMINDER: &str = "agentrules memory: if something was decided, or the stat
 /// The port to memory. Whatever goes wrong behind it, there is only nothing to say.
 pub trait Notes {
     /// `None` when nothing is recorded.
-    fn brief(&self, max_bytes: usize) -> Option<String>;
+    fn brief(&self, max_bytes: usize, library: &Library) -> Option<String>;
     /// Whether the project has any memory.
     fn is_in_use(&self) -> bool;
 }
@@ -27,7 +28,7 @@ impl Hook<'_> {
         let is_due = self.count_turn(event, state) && event.room > 0;
         let brief =
             briefs.then(|| state.contexts.entry(String::new()).or_default().has.insert(text::digest(&["notes"])));
-        let brief = brief.filter(|is_new| *is_new).and_then(|_| self.notes.brief(event.room * 2 / 5));
+        let brief = brief.filter(|is_new| *is_new).and_then(|_| self.notes.brief(event.room * 2 / 5, self.library));
         brief.into_iter().chain((is_due && self.notes.is_in_use()).then(|| REMINDER.into())).collect()
     }
 

@@ -1,8 +1,10 @@
 //! The brief that a conversation starts with.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use super::{Filter, Kind, Ledger, Memory, Notebook, Order, Result, ScopeId};
+use crate::rules::{Library, Reach};
 use crate::text;
 
 const HEADING: &str = "# Notes from earlier work\n\
@@ -56,6 +58,16 @@ impl Material {
         self.sections.iter().all(|section| section.total == 0)
     }
 
+    /// A promoted memory's rule speaks for it, and may have been edited since. A reader who lacks the rule keeps it.
+    pub(super) fn without_promoted(mut self, library: &Library) -> Self {
+        let rules = LazyCell::new(|| library.reload(Reach::Known));
+        for Section { memories, total } in &mut self.sections {
+            let has_rule = |it: &mut Memory| it.promoted_to.as_deref().is_some_and(|uri| rules.by_uri(uri).is_some());
+            *total = total.saturating_sub(memories.extract_if(.., has_rule).count());
+        }
+        self
+    }
+
     pub(super) fn join(mut self, other: Self) -> Self {
         for (own, other) in self.sections.iter_mut().zip(other.sections) {
             own.memories.extend(other.memories);
@@ -88,9 +100,7 @@ impl Notebook<'_> {
                 memories.retain(|task| due.iter().all(|other| other.id != task.id));
                 memories.extend(due);
             }
-            // Its rule speaks for it now, and may have been edited since.
-            let promoted = memories.extract_if(.., |memory| memory.promoted_to.is_some()).count();
-            *section = Section { memories, total: tally.count - promoted };
+            *section = Section { memories, total: tally.count };
         }
         Ok(material)
     }

@@ -8,6 +8,7 @@ use super::{
     ScopeChange, ScopeView, Written,
 };
 use crate::guard::StoreError;
+use crate::rules::Library;
 use crate::{secrets, text};
 
 const TEAM_IS_MISSING: &str = "The team's notes could not be fetched; the boot tool tries again.";
@@ -137,18 +138,18 @@ impl Notebooks<'_> {
         self.both(Ok(self.own.scopes(kind, status)?), |team| team.scopes(kind, status), join)
     }
 
-    pub fn brief(&self, scope: Option<&str>, room: Room) -> Result<Gathered<String>> {
+    pub fn brief(&self, scope: Option<&str>, room: Room, library: &Library) -> Result<Gathered<String>> {
         let Gathered { value, missing } =
             self.both(self.own.material(scope), |team| team.material(scope), Material::join)?;
-        Ok(Gathered { value: self.own.brief(value, room), missing })
+        Ok(Gathered { value: self.own.brief(value.without_promoted(library), room), missing })
     }
 
     /// The brief that a conversation starts with, unless there is nothing to say. No fault keeps the rest from it.
-    pub fn opening(&self, with_own: bool, room: Room) -> Option<String> {
+    pub fn opening(&self, with_own: bool, room: Room, library: &Library) -> Option<String> {
         let own = with_own.then(|| self.own.material(None).ok()).flatten().unwrap_or_default();
         let teams = self.team.as_ref().map(|team| team.material(None)).transpose();
         let note = (teams.is_err() && self.is_in_use(false)).then(|| TEAM_IS_MISSING.to_owned());
-        let material = own.join(teams.ok().flatten().unwrap_or_default());
+        let material = own.join(teams.ok().flatten().unwrap_or_default()).without_promoted(library);
         let room = Room { bytes: room.bytes.saturating_sub(TEAM_IS_MISSING.len() + 1), ..room };
         let brief = (!material.is_empty()).then(|| self.own.brief(material, room).trim_end().to_owned());
         brief.into_iter().chain(note).reduce(|brief, note| brief + "\n" + &note)

@@ -1,6 +1,6 @@
 //! The audit trail: the decisions that a team's members report, and those that its server makes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,8 +36,7 @@ impl Record {
 
     /// Each rule that fired, once. A halted conversation's calls all name the rule that halted it, which fired before.
     pub fn hits(&self) -> impl Iterator<Item = &str> {
-        let rules = self.decision.matches.iter().filter(|_| !self.halted).map(|it| it.rule.as_str());
-        rules.collect::<BTreeSet<_>>().into_iter()
+        self.fired_ids().filter(|_| self.has_fired() && !self.halted)
     }
 
     /// In days since the epoch.

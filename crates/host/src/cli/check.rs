@@ -47,6 +47,7 @@ enum Format {
 }
 
 pub(super) fn run(app: &App, check: &Check, out: &mut Output) -> Result<Exit> {
+    out.refuse_json_if(check.format == Format::Sarif)?;
     let (items, guarding, library) = (items(app, check)?, app.guarding(), app.library());
     let (total, count, started) = (items.len(), AtomicUsize::new(0), Instant::now());
     let is_long = || io::stderr().is_terminal() && started.elapsed() > Duration::from_millis(500);

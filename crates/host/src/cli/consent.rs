@@ -86,7 +86,12 @@ pub(super) fn approve(app: &App, arguments: &Approve, out: &mut Output) -> Resul
         }
         Some(id) => {
             let approval = guardian.approve(id, arguments.always)?;
-            out.either(&describe(&approval), &format!("Approved {}: {}", span(&approval), approval.summary))
+            let place = if approval.repository == guardian.repository {
+                String::new()
+            } else {
+                format!(", in {}", approval.repository.trim_end_matches("/.git"))
+            };
+            out.either(&describe(&approval), &format!("Approved {}{place}: {}", span(&approval), approval.summary))
         }
         None => {
             let approvals = guardian.approvals();

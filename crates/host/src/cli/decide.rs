@@ -20,12 +20,17 @@ const USAGE: &str = r#"give a shell command in quotes, or JSON on stdin such as 
 
 pub(super) fn eval(app: &App, command: Option<String>, out: &mut Output) -> Result<Exit> {
     let call = |tool: &str, input: Value| Call { tool: tool.into(), input, context: Value::Null };
-    let invalid = |cause: &str| Error::new(format!("stdin is not a call: {}; {USAGE}", secrets::excerpt(cause, 200)));
+    let invalid = |cause: &str| Error::new(format!("that is not a call: {}; {USAGE}", secrets::excerpt(cause, 200)));
+    let from_json = |value: Value| serde_json::from_value(value).map_err(|error| invalid(&error.to_string()));
     let (call, limit) = match command {
-        Some(command) => (call("shell", json!({ "command": command })), None),
+        // No shell line is also a JSON object.
+        Some(command) => match serde_json::from_str(&command) {
+            Ok(value @ Value::Object(_)) => (from_json(value)?, None),
+            _ => (call("shell", json!({ "command": command })), None),
+        },
         None if std::io::stdin().is_terminal() => return Err(Error::new(USAGE)),
         None => match input::read() {
-            Input::Json(value) => (serde_json::from_value(value).map_err(|error| invalid(&error.to_string()))?, None),
+            Input::Json(value) => (from_json(value)?, None),
             Input::OverLimit(limit, start) => (call("unknown", start.into()), Some(limit)),
             Input::Invalid(cause) => return Err(invalid(&cause)),
         },

@@ -44,7 +44,7 @@ pub(super) enum Command {
         relates_to: Vec<String>,
     },
     /// Change a memory, and keep its history
-    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args(["text", "status", "scope", "priority", "due"]))]
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args(["text", "status", "kind", "scope", "priority", "due"]))]
     Update {
         id: String,
         /// Its new text
@@ -53,6 +53,9 @@ pub(super) enum Command {
         /// active, done, cancelled, archived or superseded
         #[arg(long)]
         status: Option<String>,
+        /// Its new kind
+        #[arg(long, short)]
+        kind: Option<String>,
         #[command(flatten)]
         fields: Fields,
     },
@@ -122,7 +125,7 @@ pub(super) struct Fields {
     /// urgent, high, normal, low, or a number
     #[arg(long)]
     priority: Option<String>,
-    /// When a task is due
+    /// When a task is due; an empty one takes the date away
     #[arg(long, value_name = "YYYY-MM-DD")]
     due: Option<String>,
 }
@@ -150,9 +153,9 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
                 advice(written.redacted, &written.potential_conflicts, out);
             })
         }
-        Command::Update { id, text, status, fields: Fields { scope, priority, due } } => {
+        Command::Update { id, text, status, kind, fields: Fields { scope, priority, due } } => {
             let update =
-                Update { id, text, status, scope, priority: priority.map(Value::from), due, ..Update::default() };
+                Update { id, text, status, kind, scope, priority: priority.map(Value::from), due, ..Update::default() };
             out.show(&memory.update(update)?, whole)
         }
         Command::Delete { ids } => {
@@ -160,7 +163,7 @@ pub(super) fn run(app: &App, command: Command, out: &mut Output) -> Result<Exit>
             out.either(&json!({ "deleted": deleted }), &format!("Deleted {}.", deleted.join(", ")))
         }
         Command::Promote(promote) => memory_files::promote(app, &memory.notebooks, promote, out),
-        Command::Boot => out.show(&memory.boot(Boot::default())?, |brief, out| {
+        Command::Boot => out.show(&memory.boot(Boot::default(), &app.library())?, |brief, out| {
             out.line(
                 [Some(brief.markdown.trim_end()), brief.note.as_deref()]
                     .into_iter()

@@ -1,9 +1,9 @@
 //! The `memory` commands that read or write files: `export`, `import` and `promote`.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use agentrules_domain::memory::{Entry, Imported, Notebook, Notebooks, Promotion};
-
 use agentrules_domain::secrets;
 use agentrules_infra::project::canonical;
 use agentrules_infra::store;
@@ -31,19 +31,14 @@ pub(super) struct Promote {
 }
 
 pub(super) fn export(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut Output) -> Result<Exit> {
-    let lines = notebook.export()?.iter().map(store::encode).collect::<std::io::Result<Vec<_>>>()?;
+    let entries = notebook.export()?;
+    let lines = entries.iter().map(store::encode).collect::<std::io::Result<Vec<_>>>()?;
     let Some(file) = file.filter(|file| file != "-") else {
         out.raw(String::from_utf8(lines.concat())?);
         return Ok(Exit::Success);
     };
-    // Any other file may be someone's only copy, or a device.
-    let is_export =
-        |text: String| text.lines().next().is_none_or(|line| store::decode_strictly::<Entry>(line.as_bytes()).is_ok());
-    if file.symlink_metadata().is_ok() && !agentrules_infra::files::read_text(&file, u64::MAX).is_ok_and(is_export) {
-        return Err(Error::new(format!(
-            "{} exists, and is no earlier export; name another file, or none for stdout",
-            file.display()
-        )));
+    if file.symlink_metadata().is_ok() {
+        check_replaceable(&file, &entries)?;
     }
     store::write_private(&canonical(&file), &lines.concat())
         .map_err(|error| Error::new(format!("{}: {error}", file.display())))?;
@@ -51,6 +46,26 @@ pub(super) fn export(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut O
         &json!({ "lines": lines.len(), "path": file }),
         &format!("Wrote {} lines to {}.", lines.len(), file.display()),
     )
+}
+
+/// Any file but an earlier export of this store may be someone's only copy, or a device.
+fn check_replaceable(file: &Path, entries: &[Entry]) -> Result<()> {
+    fn ids(entries: &[Entry]) -> HashSet<&str> {
+        entries.iter().filter_map(|it| if let Entry::Memory(memory) = it { Some(&*memory.id) } else { None }).collect()
+    }
+    let text = agentrules_infra::files::read_text(file, u64::MAX).ok();
+    let earlier: Option<Vec<Entry>> = text.and_then(|text| {
+        let lines = text.lines().filter(|line| !line.trim().is_empty());
+        lines.map(|line| store::decode_strictly(line.as_bytes()).ok()).collect()
+    });
+    let fault = match earlier.as_deref().map(ids) {
+        None => "exists, and is no earlier export; name another file, or none for stdout",
+        Some(earlier) if !earlier.is_empty() && earlier.is_disjoint(&ids(entries)) => {
+            "holds memories of which none is here; `memory import` reads them, or name another file"
+        }
+        Some(_) => return Ok(()),
+    };
+    Err(Error::new(format!("{} {fault}", file.display())))
 }
 
 pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut Output) -> Result<Exit> {

@@ -83,9 +83,9 @@ enum Command {
         /// Only the files at or under these
         paths: Vec<PathBuf>,
     },
-    /// Decide on a shell command, or on a tool call given as JSON on stdin; nothing is run
+    /// Decide on a shell command, or on a tool call given as JSON; nothing is run
     Eval {
-        /// The command line, in quotes
+        /// The command line or the JSON, in quotes [default: JSON on stdin]
         command: Option<String>,
     },
     /// Run the guards that look at text over changes or files; by default, the working tree

@@ -29,6 +29,13 @@ impl Output {
         Self { wants_json, text: String::new() }
     }
 
+    pub(super) fn refuse_json_if(&self, has_other_format: bool) -> Result<()> {
+        if self.wants_json && has_other_format {
+            return Err(Error::new("--json and --format ask for different things; give one of them"));
+        }
+        Ok(())
+    }
+
     pub(super) fn json(&mut self, value: &impl Serialize) -> Result<()> {
         self.text = serde_json::to_string_pretty(value)? + "\n";
         Ok(())

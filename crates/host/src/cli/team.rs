@@ -177,6 +177,7 @@ pub(super) struct Audit {
 
 /// The team's trail, where this is its server, and this machine's own log; oldest first.
 pub(super) fn audit(app: &App, arguments: &Audit, out: &mut Output) -> Result<Exit> {
+    out.refuse_json_if(arguments.format.is_some_and(|format| format != AuditFormat::Json))?;
     let Among { since, fired } = arguments.among;
     let query = AuditQuery { fired, since: since.unwrap_or(0), limit: usize::MAX, ..AuditQuery::default() };
     let decisions = query.across(&[&*app.database, &OwnLog { log: app.log(), repository: None }])?;

@@ -13,8 +13,8 @@ use crate::error::Result;
 
 const NAME: &str = "agentrules";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const COLUMNS: [&str; 10] =
-    ["time", "id", "member", "project", "client", "tool", "decision", "rules", "message", "action"];
+const COLUMNS: [&str; 11] =
+    ["time", "id", "member", "project", "client", "tool", "decision", "rules", "message", "action", "note"];
 
 #[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum AuditFormat {
@@ -44,10 +44,10 @@ impl AuditFormat {
     }
 }
 
-fn cells(Reported { member, record }: &Reported) -> [String; 10] {
+fn cells(Reported { member, record }: &Reported) -> [String; 11] {
     let (time, message) =
         (super::time(timestamp(record.time)), record.decision.matches.first().map_or("", |it| &it.message));
-    let rules: Vec<_> = record.decision.matches.iter().map(|it| it.rule.as_str()).collect();
+    let rules: Vec<_> = record.fired_ids().collect();
     let (outcome, rules) = (record.outcome.name(), rules.join(" "));
     [
         &time,
@@ -60,6 +60,7 @@ fn cells(Reported { member, record }: &Reported) -> [String; 10] {
         &rules,
         message,
         &record.summary,
+        record.note.as_deref().unwrap_or_default(),
     ]
     .map(str::to_owned)
 }
@@ -82,7 +83,7 @@ fn csv(decisions: &[Reported]) -> Result<String> {
 
 /// A tool call is an API's activity, and a guard is a security control on it. Before 1.4, this class has no such profile.
 fn ocsf(reported: &Reported) -> Value {
-    let [_, id, member, project, client, tool, outcome, _, message, action] = cells(reported);
+    let [_, id, member, project, client, tool, outcome, _, message, action, note] = cells(reported);
     let record = &reported.record;
     let (severity, disposition) = match record.outcome {
         Outcome::Pass => (1, 1),
@@ -97,7 +98,7 @@ fn ocsf(reported: &Reported) -> Value {
     };
     add("user", (!member.is_empty()).then(|| json!({ "name": member })));
     add("session", record.conversation.as_ref().map(|uid| json!({ "uid": uid })));
-    let rules: Vec<_> = record.decision.matches.iter().map(|it| &it.rule).collect();
+    let rules: Vec<_> = record.fired_ids().collect();
     json!({
         "category_uid": 6, "category_name": "Application Activity",
         "class_uid": 6003, "class_name": "API Activity",
@@ -117,7 +118,7 @@ fn ocsf(reported: &Reported) -> Value {
         "actor": actor,
         "api": { "operation": tool, "request": { "uid": id, "data": action } },
         "src_endpoint": { "name": if member.is_empty() { "localhost" } else { &member } },
-        "unmapped": { "decision": outcome, "rules": rules, "project": project },
+        "unmapped": { "decision": outcome, "rules": rules, "project": project, "note": note },
     })
 }
 
