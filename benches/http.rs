@@ -21,13 +21,12 @@ const LEAST_RATE: f64 = 5_000.0;
 const MOST_P99_MS: f64 = 25.0;
 const MOST_GROWTH: f64 = 1.1;
 
-/// With whether the targets are for it.
-type Query = (&'static str, fn(&mut Generator) -> Value, bool);
+type Query = (&'static str, fn(&mut Generator) -> Value);
 
 const QUERIES: [Query; 3] = [
-    ("by file, limit 5", |random| json!({"files": [random.file()], "limit": 5}), true),
-    ("by tag, limit 5", |random| json!({"tags": [random.tag()], "limit": 5}), true),
-    ("by file, default limit", |random| json!({"files": [random.file()]}), false),
+    ("by file, limit 5", |random| json!({"files": [random.file()], "limit": 5})),
+    ("by tag, limit 5", |random| json!({"tags": [random.tag()], "limit": 5})),
+    ("by file, default limit", |random| json!({"files": [random.file()]})),
 ];
 
 pub(crate) fn measure(effort: Effort) -> Table {
@@ -53,7 +52,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
     let ceiling = load(address, &health, calls, |body| body == "ok\n");
     let mut rows = vec![row("`/healthz`".into(), ceiling.rate, RATE, None, None)];
     let mut resident = Vec::new();
-    for (name, arguments, has_target) in QUERIES {
+    for (name, arguments) in QUERIES {
         let call = |_| json!({"name": "query_rules", "arguments": arguments(&mut random)});
         let distinct: Vec<_> = (0..DISTINCT_CALLS).map(call).collect();
         let finds = |call: &Value| {
@@ -64,7 +63,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
         let requests: Vec<_> = distinct.iter().map(|call| request(address, &token, call)).collect();
         let Figures { rate, p99_ms } = load(address, &requests, calls, is_result);
         resident.push(resident_mb(&sandbox, server.process.id()));
-        let (least, most) = has_target.then_some((LEAST_RATE, MOST_P99_MS)).unzip();
+        let (least, most) = (Some(LEAST_RATE), Some(MOST_P99_MS));
         rows.push(row(format!("`query_rules` {name}"), rate, RATE, least, Some(("`/healthz`", ceiling.rate))));
         rows.push(row(format!("`query_rules` {name}, p99"), p99_ms, "ms", most, Some(("`/healthz`", ceiling.p99_ms))));
     }
