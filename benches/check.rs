@@ -50,7 +50,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
         row("Peak memory".into(), peak, "MB", Some(200.0)),
     ];
     let absent = if rival.is_none() {
-        format!(" `{RIVAL}` was not on PATH, so there is no target: `cargo install {RIVAL}`.")
+        format!(" `{RIVAL}` was not on PATH, so there is no target: `cargo install --locked {RIVAL}`.")
     } else {
         String::new()
     };

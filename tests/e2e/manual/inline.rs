@@ -94,13 +94,20 @@ fn every_command_works() {
 }
 
 #[test]
-fn ci_runs_what_users_are_told_to_give_cargo() {
-    // Those pages are for people who work on agentrules.
-    let pages = pages().into_iter().filter(|page| !["CONTRIBUTING.md", "docs/performance.md"].contains(&page.as_str()));
-    let lines: Vec<_> = pages.flat_map(|page| spans(&read(&page))).filter(|it| it.starts_with("cargo ")).collect();
+fn ci_runs_the_commands_for_cargo_npm_and_the_fuzzer() {
+    let is_command = |span: &String| ["cargo ", "npm ci ", "fuzz/run "].iter().any(|start| span.starts_with(start));
+    let lines: Vec<_> = pages().iter().flat_map(|page| spans(&read(page))).filter(is_command).collect();
     assert!(!lines.is_empty());
-    for line in lines {
-        assert!(read(".ci/run").contains(line.trim_end_matches(" --open")), ".ci/run does not run {line}");
+    for line in &lines {
+        let form = match line.as_str() {
+            // Named as the source of the benchmark's input, and not to be typed.
+            "cargo vendor" => continue,
+            // Its one small pass. The whole would need a release build and a quiet machine.
+            "cargo bench --bench bench" => "cargo test --workspace --locked --bench bench",
+            "npm ci --prefix tests/browser" => "npm ci --prefix tests/$folder",
+            line => line.trim_end_matches(" --open"),
+        };
+        assert!(read(".ci/run").contains(form), ".ci/run does not run {line}");
     }
 }
 
