@@ -63,9 +63,20 @@ pub(crate) fn measure(effort: Effort) -> Table {
         let requests: Vec<_> = distinct.iter().map(|call| request(address, &token, call)).collect();
         let Figures { rate, p99_ms } = load(address, &requests, calls, is_result);
         resident.push(resident_mb(&sandbox, server.process.id()));
-        let (least, most) = (Some(LEAST_RATE), Some(MOST_P99_MS));
-        rows.push(row(format!("`query_rules` {name}"), rate, RATE, least, Some(("`/healthz`", ceiling.rate))));
-        rows.push(row(format!("`query_rules` {name}, p99"), p99_ms, "ms", most, Some(("`/healthz`", ceiling.p99_ms))));
+        rows.push(row(
+            format!("`query_rules` {name}"),
+            rate,
+            RATE,
+            Some(LEAST_RATE),
+            Some(("`/healthz`", ceiling.rate)),
+        ));
+        rows.push(row(
+            format!("`query_rules` {name}, p99"),
+            p99_ms,
+            "ms",
+            Some(MOST_P99_MS),
+            Some(("`/healthz`", ceiling.p99_ms)),
+        ));
     }
     let [first, .., last] = resident[..] else { panic!("the run has too few parts") };
     rows.push(row("Resident memory after the first part".into(), first, "MB", None, None));

@@ -26,7 +26,9 @@ pub fn parse(text: &str, first_line: u32) -> Result<Value, YamlError> {
     if bracket_depth(text) > MAX_BRACKET_DEPTH {
         return Err(YamlError::TooLarge);
     }
-    if let Some(offset) = misplaced_no_break_space(text) {
+    if text.contains(NO_BREAK_SPACE)
+        && let Some(offset) = misplaced_no_break_space(text)
+    {
         return Err(YamlError::Syntax {
             line: first_line + offset,
             message: "this line has a no-break space, as text copied from a web page does, in place of a plain one"

@@ -22,7 +22,6 @@ impl Reader {
         ]));
         sandbox.env("AGENTRULES_HTTP_HOSTS", proxy::NAME);
         sandbox.env("GITHUB_BASE_REF", "main");
-
         sandbox.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
         let (mut reader, text) = (Self { sandbox, server: None }, read(page));
         for pair in text.split("```").collect::<Vec<_>>().chunks_exact(2) {

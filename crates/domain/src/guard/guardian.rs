@@ -217,19 +217,19 @@ impl Guardian {
 
     pub(crate) fn fingerprint(&self, action: &Action) -> String {
         let place = |path: &str| self.layout.display(&self.layout.resolve(&action.cwd, &self.layout.expand_home(path)));
-        let what = match &action.kind {
+        let cwd = self.layout.inside(&action.cwd).unwrap_or(&action.cwd);
+        let (folder, what) = match &action.kind {
             // One client gives a path whole, and another from its folder.
-            ActionKind::Files(files) => {
-                serde_json::to_string(&files.iter().map(|it| (place(&it.path), &it.operation)).collect::<Vec<_>>())
-            }
+            ActionKind::Files(files) => (
+                "",
+                serde_json::to_string(&files.iter().map(|it| (place(&it.path), &it.operation)).collect::<Vec<_>>()),
+            ),
             ActionKind::Mcp | ActionKind::Other | ActionKind::OverLimit(_) => {
-                serde_json::to_string(&(&action.tool, &action.input))
+                (cwd, serde_json::to_string(&(&action.tool, &action.input)))
             }
             // Not the raw input: an agent that tries again describes the same command in other words.
-            _ => serde_json::to_string(&action.kind),
+            _ => (cwd, serde_json::to_string(&action.kind)),
         };
-        let is_placed = matches!(action.kind, ActionKind::Files(_));
-        let folder = if is_placed { "" } else { self.layout.inside(&action.cwd).unwrap_or(&action.cwd) };
         text::digest(&[&self.repository, folder, &what.unwrap_or_default()])
     }
 

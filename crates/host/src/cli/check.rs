@@ -76,10 +76,9 @@ pub(super) fn run(app: &App, check: &Check, out: &mut Output) -> Result<Exit> {
 
 fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
     let (project, git) = (&app.project, Changes::of(&app.project.root));
-    let paths = app.places(&check.paths);
     let mut items = match &check.diff {
         Some(file) => Item::of_diff(&crate::input::text_of(file)?, None, project)?,
-        None if !paths.is_empty() && !check.staged && check.base.is_none() => {
+        None if !check.paths.is_empty() && !check.staged && check.base.is_none() => {
             return Ok(app
                 .existing(&check.paths)?
                 .iter()
@@ -96,6 +95,7 @@ fn items(app: &App, check: &Check) -> Result<Vec<Item>> {
             working_tree(project, git.since(&base)?, git.untracked()?)
         }
     };
+    let paths = app.places(&check.paths);
     items.retain(|item| {
         paths.is_empty() || paths.iter().any(|path| project.root.join(item.path(project)).starts_with(path))
     });

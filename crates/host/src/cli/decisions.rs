@@ -39,7 +39,6 @@ pub(super) struct Among {
 
 pub(super) fn log(app: &App, log: &Log, out: &mut Output) -> Result<Exit> {
     let guardian = app.guarding().guardian;
-
     let (rules, since) = (LazyCell::new(|| app.rules(Reach::Everything)), log.among.since.unwrap_or(0));
     let rule = log.rule.as_deref().map(|name| (name, rules.find(name)));
     let is_wanted = |record: &Record| match &rule {

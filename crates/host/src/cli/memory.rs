@@ -217,7 +217,6 @@ fn table(found: &wire::Memories, out: &mut Output) {
 
 fn whole(memory: &wire::Memory, out: &mut Output) {
     out.styled(&[(BOLD, &memory.id), (PLAIN, &format!(": {} {} in {}", memory.status, memory.kind, memory.scope))]);
-
     let fields = [
         ("written", Some(format!("{}, by {}", time::local_of(&memory.created), memory.client))),
         ("branch", memory.branch.clone()),

@@ -54,10 +54,7 @@ fn check_replaceable(file: &Path, entries: &[Entry]) -> Result<()> {
         entries.iter().filter_map(|it| if let Entry::Memory(memory) = it { Some(&*memory.id) } else { None }).collect()
     }
     let text = agentrules_infra::files::read_text(file, u64::MAX).ok();
-    let earlier: Option<Vec<Entry>> = text.and_then(|text| {
-        let lines = text.lines().filter(|line| !line.trim().is_empty());
-        lines.map(|line| store::decode_strictly(line.as_bytes()).ok()).collect()
-    });
+    let earlier = text.and_then(|text| entries_in(&text).ok());
     let fault = match earlier.as_deref().map(ids) {
         None => "exists, and is no earlier export; name another file, or none for stdout",
         Some(earlier) if !earlier.is_empty() && earlier.is_disjoint(&ids(entries)) => {
@@ -68,20 +65,21 @@ fn check_replaceable(file: &Path, entries: &[Entry]) -> Result<()> {
     Err(Error::new(format!("{} {fault}", file.display())))
 }
 
+/// What an export holds, or the number of its first faulty line and the fault.
+fn entries_in(text: &str) -> std::result::Result<Vec<Entry>, (usize, String)> {
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    lines.map(|(number, line)| store::decode_strictly(line.as_bytes()).map_err(|fault| (number, fault))).collect()
+}
+
 pub(super) fn import(notebook: &Notebook<'_>, file: Option<PathBuf>, out: &mut Output) -> Result<Exit> {
     let file = file.unwrap_or_else(|| "-".into());
-    let entry = |(number, line): (usize, &str)| {
-        store::decode_strictly(line.as_bytes()).map_err(|fault| {
-            let fault = secrets::excerpt(&fault, 200);
-            Error::new(format!(
-                "{}:{number}: {fault}. Nothing was imported; give what `memory export` wrote",
-                if file.as_os_str() == "-" { "stdin".into() } else { file.to_string_lossy() }
-            ))
-        })
-    };
-    let text = input::text_of(&file)?;
-    let entries =
-        (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(entry).collect::<Result<_>>()?;
+    let entries = entries_in(&input::text_of(&file)?).map_err(|(number, fault)| {
+        let fault = secrets::excerpt(&fault, 200);
+        Error::new(format!(
+            "{}:{number}: {fault}. Nothing was imported; give what `memory export` wrote",
+            if file.as_os_str() == "-" { "stdin".into() } else { file.to_string_lossy() }
+        ))
+    })?;
     let Imported { added, updated, unchanged, redacted } = notebook.import(entries)?;
     let secrets = if redacted > 0 { format!(" Secrets were redacted in {redacted}.") } else { String::new() };
     out.either(
