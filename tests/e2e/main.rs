@@ -29,6 +29,7 @@ mod identity;
 mod install;
 #[cfg(target_os = "linux")]
 mod installers;
+#[cfg(unix)]
 mod launch;
 mod lint;
 mod manual;
