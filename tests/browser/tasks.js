@@ -107,6 +107,8 @@ export async function findDecision() {
   await arrived("Decisions");
   assert.equal(await page.getByLabel("Search").inputValue(), "package");
   assert.equal(await page.getByLabel("Outcome").inputValue(), "deny");
+  await page.getByLabel("Search").clear();
+  await page.waitForURL((address) => !address.hash.includes("query"));
 }
 
 export async function approvedAndObserved() {
@@ -116,6 +118,7 @@ export async function approvedAndObserved() {
   decide("npm install once");
   await visit("Decisions");
   assert.deepEqual((await badges(rows())).slice(0, 3), ["approved", "deny", "observed"]);
+  assert.match(await rows().first().textContent(), /use-pnpm/);
   await photograph("labels");
   write(CONFIG, "agentrules: {guard: {mode: observe}}");
   decide("npm install later");
@@ -127,7 +130,7 @@ export async function approvedAndObserved() {
 export async function readRule() {
   const body = [
     "# Why", "Use `pnpm`, **always**.", "- first\n- second", "```sh\npnpm add\n  x\n```", "| a | b |\n|-|-|\n| 1 | 2 |",
-    `Inline ${plan.markup}`, "<script>alert(1)</script>", "Turned \u202e round",
+    `Inline ${plan.markup}`, "<script>alert(1)</script>", "Turned \u202e round", "[unseen]: https://example.com/b",
     "[manual](https://example.com/a) [trap](javascript:alert(1)) ![picture](https://example.com/a.png)",
   ];
   write(".agentrules/rules/long.md", guardFile("A long rule", "yarn add") + body.join("\n\n"));
@@ -142,6 +145,8 @@ export async function readRule() {
   await showsMarkupAsText(rule);
   assert.match(await rule.textContent(), /U\+202E.*the file says deny, and the settings say warn.*command: yarn add/s);
   assert.deepEqual([await badges(rule), await badges(rowWith("A long rule"))], [["warn"], ["warn"]]);
+  await press(rule.getByText("As the agent reads it"));
+  await sees("[unseen]: https://example.com/b");
   await photograph("rule");
 }
 
@@ -153,10 +158,11 @@ export async function followsChanges() {
   write("services/api/AGENTS.md", "---\ndescription: A nested rule\n---\nBe brief.\n");
   await sees("A nested rule");
   write(".agentrules/rules/use-pnpm.md", guardFile("Use pnpm", "bun add"));
-  await rule.getByText("About bun add").waitFor();
+  await rule.locator(".markdown").getByText("About bun add").waitFor();
   await visit("Diagnostics");
   write(CONFIG, "agentrules: {guard: {mode: sometimes}}");
   await sees("guard.mode takes");
+  await sees("The settings have an error");
   write(CONFIG, "agentrules: {guard: {mode: enforce}}");
   await view.getByText("guard.mode takes").waitFor({ state: "detached" });
   await visit("Halts");
@@ -167,6 +173,40 @@ export async function followsChanges() {
   await page.context().setOffline(false);
   await page.locator("#stale").waitFor({ state: "hidden" });
   excuse(/ERR_INTERNET_DISCONNECTED/);
+}
+
+export async function failedRefresh() {
+  decide("npm install first");
+  await visit("Decisions");
+  await open("npm install first");
+  await page.route("**/v1/decisions?*", (route) => route.abort());
+  decide("npm install second");
+  await view.getByRole("alert").waitFor();
+  await sees("fired on");
+  await page.unroute("**/v1/decisions?*");
+  await sees("npm install second");
+  await sees("fired on");
+  assert.equal(await view.getByRole("alert").count(), 0);
+  excuse(/ERR_FAILED/);
+}
+
+export async function tryFollows() {
+  await visit("Try a command");
+  await enter("Shell command", "yarn add left-pad");
+  await decided("pass");
+  write(".agentrules/rules/yarn.md", guardFile("No yarn", "yarn add"));
+  await decided("deny");
+}
+
+export async function replacedAndVerified() {
+  write(join(process.env.HOME, ".agentrules/rules/migrations.md"), "---\ndescription: My own\n---\nMine.\n");
+  write(".agentrules/rules/lint.md", "---\ndescription: Lint it\nverify: {run: make lint, on: commit}\n---\nLint.\n");
+  await visit("Rules");
+  await sees("Lint it");
+  assert.match(await (await open("Lint it")).textContent(), /on commit.*only after agentrules trust.*make lint/s);
+  await page.evaluate(() => (location.hash = "#rules?id=migrations"));
+  await view.locator(".row", { hasText: "My own" }).getByText("replaces this text").waitFor();
+  assert.equal(await view.getByText("replaces this text").count(), 1);
 }
 
 async function assertReadable(name) {
@@ -201,6 +241,8 @@ export async function haltDetails() {
   await visit("Halts");
   await sees("cd web && fly deploy --now");
   assert.equal(await view.locator("time").getAttribute("datetime"), agentrules("explain", id).time);
+  decide(`echo ${"word ".repeat(100)}&& fly deploy --late`, "two");
+  await view.locator(".line").first().getByText("fly deploy --late").waitFor();
 }
 
 export async function results() {

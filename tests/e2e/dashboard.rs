@@ -281,6 +281,24 @@ fn the_page_follows_settings_nested_folders_rules_and_halts() {
 
 #[test]
 #[ignore = "needs Chromium, Node.js and `npm ci --prefix tests/browser`"]
+fn a_refresh_that_fails_keeps_the_list_and_is_tried_again() {
+    walk_own(&Sandbox::with(RULES), "failedRefresh");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js and `npm ci --prefix tests/browser`"]
+fn the_answer_to_a_try_follows_the_rules() {
+    walk_own(&Sandbox::with(RULES), "tryFollows");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js and `npm ci --prefix tests/browser`"]
+fn a_rule_shows_that_it_is_replaced_and_what_verifies_it() {
+    walk_own(&Sandbox::with(RULES), "replacedAndVerified");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js and `npm ci --prefix tests/browser`"]
 fn everything_is_readable_at_390_pixels() {
     walk_own(&Sandbox::with(RULES), "narrow");
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use agentrules_domain::action::{Analyser, GivenFacts};
 use agentrules_domain::base::diagnostic::Diagnostic;
 use agentrules_domain::base::path::ProjectPath;
-use agentrules_domain::decisions::{Approvals, Caller, Decider, Halts};
+use agentrules_domain::decisions::{Approvals, Caller, CallerKind, Decider, Halts};
 use agentrules_domain::guard::{Decision, Engine, Outcome, Policy};
 use agentrules_domain::rules::{Activation, Query, Reach, RuleLoader, RuleSet, Selection};
 use agentrules_infra::clients::KnownTools;
@@ -122,14 +122,8 @@ fn decide(rules: &[String], line: &str) -> Decision {
     assert_eq!(loader.reload(Reach::Everything).guards().count(), rules.len(), "{rules:?}");
     let action =
         decider.engine.analyser.action("shell", json!({"command": line}), Value::Null, slashed(&world.project.root));
-    let caller = Caller {
-        client: "test".into(),
-        conversation: None,
-        can_ask: true,
-        unattended: false,
-        is_hook: false,
-        is_preview: false,
-    };
+    let caller =
+        Caller { client: "test".into(), conversation: None, can_ask: true, unattended: false, kind: CallerKind::Query };
     let analysis = decider.engine.analyser.analyse(&action, &decider.layout, &GivenFacts::default());
     decider.evaluate(&loader, &action, &analysis, &caller, &GivenFacts::default()).decision
 }

@@ -31,6 +31,26 @@ fn modes_links_deletions_and_odd_names_come_back_and_git_is_not_touched() {
 }
 
 #[test]
+fn a_change_that_no_diff_shows_is_named() {
+    let sandbox = project();
+    let secret = |end: &str| format!("DB_PASSWORD=correct-horse-{end}\n");
+    sandbox.write("empty.txt", "");
+    sandbox.write("local.conf", secret("one"));
+    sandbox.claude("one", "PreToolUse", script_call());
+    sandbox.shell("rm empty.txt");
+    sandbox.write("local.conf", secret("two"));
+    sandbox.write("edited.txt", "mine\n");
+    assert_mentions(
+        &sandbox.run(&["undo", "--dry-run"]).exits(0).stdout,
+        &[
+            "empty.txt comes back as an empty file",
+            "local.conf differs only in secrets",
+            "edited.txt differs only in its line endings",
+        ],
+    );
+}
+
+#[test]
 fn the_list_names_the_call_that_followed_and_what_has_changed_since() {
     let sandbox = project();
     sandbox.claude("one", "PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "ls"}}));

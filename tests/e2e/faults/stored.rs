@@ -172,3 +172,18 @@ fn hooks_of_one_conversation_that_are_slow_to_decide_lose_no_update() {
     let state: Value = serde_json::from_str(&sandbox.prepare("cat ~/.agentrules/data/conversations/*.json")).unwrap();
     assert_eq!(column(&state["calls"], "key").len(), 8);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_store_that_cannot_be_read_does_not_pass_for_empty() {
+    let sandbox = Sandbox::new();
+    // A link to itself cannot be read, even by root.
+    sandbox.prepare(
+        "mkdir -p ~/.agentrules/data && cd ~/.agentrules/data && ln -s log log && ln -s checkpoints checkpoints",
+    );
+    for (command, store) in
+        [(&["log"][..], "log"), (&["stats"], "log"), (&["explain"], "log"), (&["undo", "--list"], "checkpoints")]
+    {
+        assert_mentions(&sandbox.run(command).exits(2).stderr, &[&format!("data/{store}")]);
+    }
+}

@@ -2,11 +2,13 @@
 
 use super::findings::{FindingLog, FindingRecord, LoggedFinding};
 use super::log::DecisionLog;
+use super::readable;
 use super::record::DecisionRecord;
 use super::{Approval, Approvals, DecisionError, Halt, Halts, StoreFault};
 use crate::action::{Action, ActionKind, Analysis, Facts, GuardEvent, Layout};
 use crate::base::clock::Clock;
 use crate::base::path::{ProjectPath, under};
+use crate::base::store::StoreError;
 use crate::base::{secrets, text};
 use crate::checks::{Finding, Inspector, WholeChange};
 use crate::guard::{Case, Decision, Engine, Match, Outcome, Policy, ScopedGuard, decide};
@@ -52,10 +54,17 @@ pub struct Caller {
     pub can_ask: bool,
     /// Whether the client says that nobody is watching.
     pub unattended: bool,
-    /// Whether the action follows at once. One that is only asked about does not use up a hook's approval.
-    pub is_hook: bool,
-    /// Whether it only wants to see the decision. Then none is logged, and no approval is used up.
-    pub is_preview: bool,
+    pub kind: CallerKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CallerKind {
+    /// The action follows at once.
+    Hook,
+    /// The action is only asked about, which does not use up a hook's approval.
+    Query,
+    /// It only wants to see the decision. None is logged, and no approval is used up.
+    Preview,
 }
 
 impl Decider {
@@ -118,10 +127,10 @@ impl Decider {
         let mut approved_as = None;
         let mut approval_reason = None;
         let approval_of = |fingerprint: &str, decision: &Decision| {
-            if caller.is_preview {
+            if caller.kind == CallerKind::Preview {
                 self.approvals.find(fingerprint, decision, time)
             } else {
-                self.approvals.take(fingerprint, decision, caller.is_hook, time)
+                self.approvals.take(fingerprint, decision, caller.kind == CallerKind::Hook, time)
             }
         };
         if let Some(denial) = &halt {
@@ -137,7 +146,7 @@ impl Decider {
 
         let cannot_ask = !caller.can_ask || self.policy.unattended.unwrap_or(caller.unattended);
         let outcome = match decision.outcome {
-            Outcome::Pass if action.is_opaque() && !caller.is_hook => {
+            Outcome::Pass if action.is_opaque() && caller.kind != CallerKind::Hook => {
                 note.get_or_insert_with(|| NOT_UNDERSTOOD.into());
                 Outcome::Pass
             }
@@ -174,7 +183,7 @@ impl Decider {
             repository: self.repository.clone(),
             client: caller.client.clone(),
             conversation: caller.conversation.clone(),
-            by_hook: caller.is_hook,
+            by_hook: caller.kind == CallerKind::Hook,
             event: action.event(),
             tool: secrets::excerpt(&action.tool, 200),
             input: input.unwrap_or_default(),
@@ -193,7 +202,7 @@ impl Decider {
         };
         // What people write to their agent is kept only when a guard fired on it.
         if (record.event == GuardEvent::Tool || record.has_fired())
-            && !caller.is_preview
+            && caller.kind != CallerKind::Preview
             && let Err(error) = self.log.append(&record)
         {
             let fault = StoreFault::Log(error);
@@ -224,16 +233,14 @@ impl Decider {
         facts: &dyn Facts,
     ) -> DecisionRecord {
         let client = secrets::excerpt(client, 100);
-        let caller =
-            Caller { client, conversation, can_ask: true, unattended: false, is_hook: false, is_preview: false };
+        let caller = Caller { client, conversation, can_ask: true, unattended: false, kind: CallerKind::Query };
         self.evaluate(loader, action, &self.engine.analyser.analyse(action, &self.layout, facts), &caller, facts)
     }
 
     /// The decision that `ask` would give, without a trace. It has no conversation, so it halts none.
     pub fn preview(&self, loader: &RuleLoader, action: &Action, facts: &dyn Facts) -> DecisionRecord {
         let client = "preview".into();
-        let caller =
-            Caller { client, conversation: None, can_ask: true, unattended: false, is_hook: false, is_preview: true };
+        let caller = Caller { client, conversation: None, can_ask: true, unattended: false, kind: CallerKind::Preview };
         self.evaluate(loader, action, &self.engine.analyser.analyse(action, &self.layout, facts), &caller, facts)
     }
 
@@ -311,20 +318,17 @@ impl Decider {
     }
 
     /// This repository's decisions, newest first.
-    pub fn records(&self) -> impl Iterator<Item = DecisionRecord> {
-        self.log.newest_first().flatten().filter(|record| record.repository == self.repository)
+    pub fn records(&self) -> Result<impl Iterator<Item = DecisionRecord>, StoreError> {
+        Ok(readable(self.log.newest_first())?.filter(|record| record.repository == self.repository))
     }
 
     /// The decision with this id, in any project, or else this project's latest in which a guard fired.
     pub fn find(&self, id: Option<&str>) -> Result<DecisionRecord, DecisionError> {
         match id {
-            Some(id) => self
-                .log
-                .newest_first()
-                .flatten()
+            Some(id) => readable(self.log.newest_first())?
                 .find(|it| it.id == id.trim())
                 .ok_or_else(|| DecisionError::UnknownDecision(secrets::excerpt(id, 40))),
-            None => self.records().find(DecisionRecord::has_fired).ok_or(DecisionError::NothingFired),
+            None => self.records()?.find(DecisionRecord::has_fired).ok_or(DecisionError::NothingFired),
         }
     }
 }

@@ -12,3 +12,13 @@ pub trait DecisionLog: Send + Sync {
     fn append(&self, record: &DecisionRecord) -> Result<(), StoreError>;
     fn newest_first(&self) -> LogEntries<'_, DecisionRecord>;
 }
+
+/// The entries that can be read. A log with faults and no such entry is an error, so that it never passes for empty.
+pub(crate) fn readable<T>(mut entries: LogEntries<'_, T>) -> Result<impl Iterator<Item = T>, StoreError> {
+    let mut fault = None;
+    let first = entries.find_map(|entry| entry.map_err(|error| fault = Some(error)).ok());
+    match fault {
+        Some(error) if first.is_none() => Err(error),
+        _ => Ok(first.into_iter().chain(entries.flatten())),
+    }
+}

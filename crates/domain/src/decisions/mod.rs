@@ -17,11 +17,12 @@ mod usage;
 
 pub use approvals::{Approval, Approvals};
 pub use commits::PastCommit;
-pub use decider::{Caller, Decider, OuterProject};
+pub use decider::{Caller, CallerKind, Decider, OuterProject};
 pub use delivery::{Delivered, Delivery, DeliveryLog};
 pub use error::DecisionError;
 pub use findings::{FindingLog, FindingRecord};
 pub use halts::{Halt, Halts, Resumed};
+pub(crate) use log::readable;
 pub use log::{DecisionLog, LogEntries};
 pub use record::{DecisionRecord, StoreFault};
 pub use replay::{Past, PastCall, ReplayReport, Sample, Tally};

@@ -126,7 +126,7 @@ impl Decider {
     pub fn past(&self, transcripts: impl Iterator<Item = Past> + Send) -> impl Iterator<Item = Past> + Send {
         let mut transcripts = transcripts.fuse();
         let mut told = FxHashSet::default();
-        let mut log = self.records().filter(|record| record.event == GuardEvent::Tool);
+        let mut log = self.records().into_iter().flatten().filter(|record| record.event == GuardEvent::Tool);
         std::iter::from_fn(move || {
             let next = transcripts.next();
             if let Some(Past::Call(call)) = &next {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Decider, DeliveryLog, Usage, UsageCounter};
+use super::{Decider, DeliveryLog, Usage, UsageCounter, readable};
+use crate::base::store::StoreError;
 use crate::rules::{Activation, Rule, RuleSet};
 
 #[derive(Debug, Default)]
@@ -33,22 +34,23 @@ impl Stats {
         decider: &Decider,
         deliveries: &dyn DeliveryLog,
         deliverable: impl Fn(&str) -> Vec<Arc<Rule>>,
-    ) -> Self {
+    ) -> Result<Self, StoreError> {
         let mut stats = Self::default();
         let mut counter = UsageCounter::new(rules, decider);
         let mut conversations = BTreeMap::<String, BTreeSet<Option<String>>>::new();
-        for delivery in deliveries.newest_first().flatten().filter(|it| it.repository == decider.repository) {
+        for delivery in readable(deliveries.newest_first())?.filter(|it| it.repository == decider.repository) {
             counter.add_delivery(&delivery);
             stats.delivered_chars += delivery.rules.iter().map(|it| it.chars).sum::<usize>();
             conversations.entry(delivery.client).or_default().insert(delivery.conversation);
         }
-        for record in decider.records() {
+        for record in decider.records()? {
             counter.add_decision(&record);
             if record.by_hook {
                 conversations.entry(record.client).or_default().insert(record.conversation);
             }
         }
-        let checks = decider.findings.iter().flat_map(|log| log.newest_first().flatten());
+        let checks =
+            decider.findings.as_ref().map(|log| readable(log.newest_first())).transpose()?.into_iter().flatten();
         checks.filter(|it| it.repository == decider.repository).for_each(|check| counter.add_check(check));
         let usage = counter.usage;
 
@@ -71,6 +73,6 @@ impl Stats {
         }
         stats.used = usage.into_iter().collect();
         stats.used.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.delivered + usage.fired));
-        stats
+        Ok(stats)
     }
 }

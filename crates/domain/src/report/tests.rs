@@ -50,7 +50,7 @@ fn no_make(name: &str) -> Rule {
 }
 
 fn oldest_first(project: &TestProject) -> Vec<DecisionRecord> {
-    Vec::from_iter(project.decider.records()).into_iter().rev().collect()
+    Vec::from_iter(project.decider.records().unwrap()).into_iter().rev().collect()
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::action::{Action, ActionKind, Analyser, OverLimit};
 use crate::base::{secrets, text};
-use crate::decisions::Caller;
+use crate::decisions::{Caller, CallerKind};
 use crate::guard::Outcome;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -119,12 +119,11 @@ impl HookEvent {
 
     pub(super) fn caller(&self) -> Caller {
         Caller {
-            is_preview: false,
             client: self.client.into(),
             conversation: self.conversation.clone(),
             can_ask: self.can_ask && self.stage == Stage::BeforeTool,
             unattended: self.unattended,
-            is_hook: true,
+            kind: CallerKind::Hook,
         }
     }
 }

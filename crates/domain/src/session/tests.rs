@@ -151,7 +151,10 @@ fn the_same_command_given_again_is_another_call() {
     conversation.route = Some("copilot");
     assert_denied(&conversation, "touch deny");
     assert_denied(&conversation, "touch deny");
-    assert_eq!(conversation.project.decider.records().map(|it| it.outcome).collect::<Vec<_>>(), [Outcome::Deny; 2]);
+    assert_eq!(
+        conversation.project.decider.records().unwrap().map(|it| it.outcome).collect::<Vec<_>>(),
+        [Outcome::Deny; 2]
+    );
 }
 
 #[test]
@@ -162,7 +165,7 @@ fn a_call_that_comes_through_two_hooks_is_logged_once() {
         conversation.tries(read("a.py")).context.is_some()
     });
     assert_eq!(told, [true, false]);
-    assert_eq!(conversation.project.decider.records().count(), 1);
+    assert_eq!(conversation.project.decider.records().unwrap().count(), 1);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Role, TeamHalts, conversation_of};
 use crate::base::secrets;
 use crate::base::store::StoreError;
-use crate::decisions::{DecisionLog, DecisionRecord};
+use crate::decisions::{DecisionLog, DecisionRecord, readable};
 
 const MAX_CHARS: usize = 2000;
 
@@ -125,11 +125,9 @@ pub struct OwnLog<L> {
 }
 
 impl<L: DecisionLog> OwnLog<L> {
-    fn records(&self) -> impl Iterator<Item = DecisionRecord> {
-        self.log
-            .newest_first()
-            .flatten()
-            .filter(|record| self.repository.as_ref().is_none_or(|own| *own == record.repository))
+    fn records(&self) -> Result<impl Iterator<Item = DecisionRecord>, StoreError> {
+        let is_wanted = |record: &DecisionRecord| self.repository.as_ref().is_none_or(|own| *own == record.repository);
+        Ok(readable(self.log.newest_first())?.filter(is_wanted))
     }
 }
 
@@ -140,7 +138,7 @@ impl<L: DecisionLog> AuditTrail for OwnLog<L> {
                 && query.id.as_ref().is_none_or(|id| *id == record.id)
                 && (!query.fired || record.has_fired())
         };
-        let mut records = self.records();
+        let mut records = self.records()?;
         // Processes append in no strict order of time, so a page starts after its cursor's line.
         if let Some((_, id)) = &query.before {
             records.find(|record| record.id == *id);
@@ -151,7 +149,7 @@ impl<L: DecisionLog> AuditTrail for OwnLog<L> {
 
     fn hits(&self) -> Result<Hits, StoreError> {
         let mut hits = Hits::new();
-        for record in self.records() {
+        for record in self.records()? {
             record.hits().for_each(|rule| *hits.entry(rule.into()).or_default().entry(record.day()).or_default() += 1);
         }
         Ok(hits)

@@ -56,7 +56,7 @@ impl TestConversation {
 
     pub(crate) fn stats(&self) -> Stats {
         let rules = self.project.loader.snapshot();
-        Stats::gather(&rules, &self.project.decider, &self.deliveries, |_| deliverable(&rules, &NoNativeRules))
+        Stats::gather(&rules, &self.project.decider, &self.deliveries, |_| deliverable(&rules, &NoNativeRules)).unwrap()
     }
 
     fn event(&self, stage: Stage) -> HookEvent {

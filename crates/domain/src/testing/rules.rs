@@ -14,16 +14,12 @@ use crate::rules::{
     Activation, Loaded, Metadata, Origin, ProjectFiles, Reach, Rule, RuleId, RuleLoader, RuleSource, Selection, Source,
 };
 
+fn origin(source: Source, folder: &str, id: &str, path: String) -> Origin {
+    Origin { id: RuleId::new(id), uri: source.uri(&path), path, source, folder: folder.into(), is_from_pack: false }
+}
+
 pub(crate) fn rule(source: Source, folder: &str, id: &str, globs: &[&str], body: &str) -> Rule {
-    let path = format!("{folder}/{id}.md");
-    let origin = Origin {
-        id: RuleId::new(id),
-        uri: source.uri(&path),
-        path,
-        source,
-        folder: folder.into(),
-        is_from_pack: false,
-    };
+    let origin = origin(source, folder, id, format!("{folder}/{id}.md"));
     let apply_to = Globs::parse(globs.iter().map(|glob| (*glob).to_owned()).collect()).0;
     Rule::new(origin, Metadata { apply_to, ..Metadata::default() }, Activation::Always, body.into(), 1)
 }
@@ -49,16 +45,7 @@ pub(crate) fn rule_with(name: &str, frontmatter: serde_json::Value, body: &str) 
         ..Metadata::default()
     };
     assert_eq!(report.finish(), []);
-    let source = Source::Project;
-    let origin = Origin {
-        id: RuleId::new(id),
-        uri: source.uri(&path),
-        path,
-        source,
-        folder: folder.into(),
-        is_from_pack: false,
-    };
-    Rule::new(origin, metadata, Activation::Always, body.into(), 1)
+    Rule::new(origin(Source::Project, folder, id, path), metadata, Activation::Always, body.into(), 1)
 }
 
 /// A loader that has loaded these.

@@ -65,7 +65,7 @@ impl App {
     /// Fails when any layer of the settings is broken.
     pub(crate) fn whole(project: Project, config: Option<&Path>) -> Result<Self> {
         let app = Self::with_what_loads(project, config)?;
-        if app.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        if app.has_broken_settings() {
             return Err(Error::new(app.diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")));
         }
         Ok(app)
@@ -152,6 +152,10 @@ impl App {
             Some((path, _)) => Err(Error::no_such(path)),
             None => Ok(places),
         }
+    }
+
+    pub(crate) fn has_broken_settings(&self) -> bool {
+        self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
     /// That the settings ask for a later version than this one.

@@ -11,10 +11,10 @@ use super::error::{Error, Result};
 #[derive(Debug, Clone, Default, clap::Args)]
 pub(crate) struct Location {
     /// A settings file, read after the home's and the project's
-    #[arg(long, global = true, value_name = "FILE")]
+    #[arg(long, global = true, display_order = 900, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
     /// The project's root [default: the nearest folder with .git, or else with .agentrules]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, display_order = 900, value_name = "DIR")]
     pub(crate) project: Option<PathBuf>,
     /// In place of `AGENTRULES_HOME`, for the library.
     #[arg(skip)]

@@ -16,6 +16,7 @@ pub(crate) mod logging;
 mod memory;
 mod principal;
 pub(crate) mod report;
+pub(crate) mod restore_diff;
 mod retention;
 pub(crate) mod settings;
 mod status;

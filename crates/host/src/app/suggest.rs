@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use agentrules_domain::decisions::ReplayReport;
-use agentrules_domain::rules::{Loaded, RuleFiles, RuleSet, Selection};
+use agentrules_domain::rules::{Loaded, Reach, RuleFiles, RuleSet, Selection};
 use agentrules_domain::suggest::{Breaches, Suggester, Suggestion, TrackRecord};
 use agentrules_infra::git::Repository;
 use rayon::iter::{IntoParallelRefIterator, ParallelBridge, ParallelIterator};
 
-use super::error::Result;
+use super::error::{Error, Result};
 use super::{LocalBackend, check};
 
 const COMMITS: u32 = 100;
@@ -19,6 +19,18 @@ const MAX_SAMPLES: usize = 2;
 
 pub(crate) fn suggester<'a>(local: &'a LocalBackend, rules: &'a RuleSet, files: &'a dyn RuleFiles) -> Suggester<'a> {
     Suggester { engine: &local.decider.engine, rules, files, project: &local.app.project }
+}
+
+/// Saves the proposal that has this text, and gives its path.
+pub(crate) fn save(local: &LocalBackend, text: &str, observes: bool) -> Result<String> {
+    let rules = local.loader.snapshot();
+    let writer = local.app.rule_writer();
+    let suggester = suggester(local, &rules, &writer);
+    let chosen = suggester.suggest(&|_| true)?.suggestions.into_iter().find(|it| it.text == text);
+    let chosen = chosen.ok_or_else(|| Error::missing("that is no longer proposed; load the proposals again"))?;
+    let path = suggester.write(&chosen, observes)?.to_owned();
+    local.loader.reload(Reach::Everything);
+    Ok(path)
 }
 
 /// One for each suggestion. `progress` hears what is being replayed, and how many of those are done.

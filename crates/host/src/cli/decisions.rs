@@ -51,7 +51,7 @@ pub(super) fn log(local: &LocalBackend, log: &LogArguments, out: &mut Output) ->
         }
         None => !log.among.fired || record.has_fired(),
     };
-    let records = decider.records().filter(|record| record.time >= since && is_wanted(record));
+    let records = decider.records()?.filter(|record| record.time >= since && is_wanted(record));
     let records: Vec<_> = records.take(log.limit.get()).collect();
     if let (Some((_, Err(unknown @ LookupError::Unknown { .. }))), []) = (rule, records.as_slice()) {
         return Err(unknown.into());

@@ -17,7 +17,7 @@ pub(super) fn run(local: &LocalBackend, out: &mut Output) -> Result<Exit> {
     let rules = local.loader.reload(Reach::Everything);
     let decider = &local.decider;
     output::mention(app.problems(&rules));
-    let stats = Stats::gather(&rules, decider, &app.deliveries(), |client| deliverable_to(client, app));
+    let stats = Stats::gather(&rules, decider, &app.deliveries(), |client| deliverable_to(client, app))?;
     if out.wants_json {
         out.json(&wire::StatsJson::from(stats))?;
         return Ok(Exit::Success);

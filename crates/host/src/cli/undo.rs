@@ -17,6 +17,7 @@ use super::output::{self, Output};
 use super::{Exit, time};
 use crate::app::checkpoints::{self, CheckpointPorts};
 use crate::app::error::{Error, Result};
+use crate::app::restore_diff;
 use crate::app::{App, wire};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -73,7 +74,7 @@ pub(super) fn run(app: &App, arguments: &UndoArguments, out: &mut Output) -> Res
     let mut lines = describe(&plan);
     if arguments.dry_run {
         for step in &plan.steps {
-            lines.push(checkpoints::diff(step, &ports.disk)?);
+            lines.push(restore_diff::of(step, &ports.disk)?);
         }
     }
 

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use agentrules_domain::checkpoints::{CheckpointSummary, Checkpoints, RestoreStep, UndoError};
 use agentrules_domain::decisions::Stats;
-use agentrules_domain::rules::Reach;
 use agentrules_domain::suggest::{Quotation, Suggestion, TrackRecord};
 use agentrules_infra::store::CheckpointedFiles;
 use schemars::JsonSchema;
@@ -18,7 +17,7 @@ use crate::app::checkpoints::{self, CheckpointPorts};
 use crate::app::error::{Error, Result};
 use crate::app::hook::deliverable_to;
 use crate::app::wire::{self, StatsJson};
-use crate::app::{Access, App, FollowingBackend, LocalBackend, suggest};
+use crate::app::{Access, App, FollowingBackend, LocalBackend, restore_diff, suggest};
 use crate::mcp::tools::{NoArguments, Tool};
 
 /// For the lock on the checkpoints, which a hook may hold.
@@ -51,7 +50,7 @@ where
 }
 
 fn stats(LocalBackend { app, loader, decider, .. }: &LocalBackend, _: NoArguments) -> Result<StatsJson> {
-    Ok(Stats::gather(&loader.snapshot(), decider, &app.deliveries(), |client| deliverable_to(client, app)).into())
+    Ok(Stats::gather(&loader.snapshot(), decider, &app.deliveries(), |client| deliverable_to(client, app))?.into())
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -119,14 +118,7 @@ struct SavedProposal {
 }
 
 fn save(local: &LocalBackend, ChosenProposal { rule, observe }: ChosenProposal) -> Result<SavedProposal> {
-    let rules = local.loader.snapshot();
-    let writer = local.app.rule_writer();
-    let suggester = suggest::suggester(local, &rules, &writer);
-    let chosen = suggester.suggest(&|_| true)?.suggestions.into_iter().find(|it| it.text == rule);
-    let chosen = chosen.ok_or_else(|| Error::missing("that is no longer proposed; load the proposals again"))?;
-    let path = suggester.write(&chosen, observe)?.to_owned();
-    local.loader.reload(Reach::Everything);
-    Ok(SavedProposal { path })
+    Ok(SavedProposal { path: suggest::save(local, &rule, observe)? })
 }
 
 fn with_checkpoints<T>(
@@ -189,7 +181,7 @@ fn diffs(local: &LocalBackend, Id { id }: Id) -> Result<CheckpointDiffs> {
             UndoError::Store(cause) => cause.into(),
             other => Error::missing(other.to_string()),
         })?;
-        let diff = |step: &RestoreStep| checkpoints::diff(step, disk);
+        let diff = |step: &RestoreStep| restore_diff::of(step, disk);
         Ok(CheckpointDiffs {
             diffs: plan.steps.iter().take(MAX_DIFFS).map(diff).collect::<Result<_>>()?,
             total: plan.steps.len(),

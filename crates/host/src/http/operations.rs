@@ -42,7 +42,7 @@ pub(super) fn all() -> Vec<Tool> {
         Tool::new("list_decisions", "List the audit trail, newest first.", decisions).needs(Access::ADMIN),
         Tool::new("count_hits", "Count how often each guard has fired, and name those that never have.", hits)
             .needs(Access::ADMIN),
-        Tool::new("list_halts", "List the halted conversations.", halts).needs(Access::ADMIN),
+        Tool::new("list_halts", "List the halted conversations, newest first.", halts).needs(Access::ADMIN),
         Tool::new("lift_halt", "Lift the halt of this decision.", lift).needs(Access::ADMIN),
         Tool::for_principal(
             "get_memory",
@@ -92,12 +92,15 @@ fn bundle(backend: &dyn Backend, principal: &Principal, KnownBundle { known }: K
 }
 
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct RevisionJson {
     /// Of the rules, their diagnostics and the settings that bear on them
     rules: String,
     /// Of the latest decision and the halts. Only an admin gets it
     #[serde(skip_serializing_if = "Option::is_none")]
     decisions: Option<String>,
+    /// Whether an error in the settings keeps some of them out of force
+    broken_settings: bool,
 }
 
 /// Digests of content, so that replicas agree.
@@ -105,15 +108,31 @@ fn revision(backend: &dyn Backend, principal: &Principal, _: NoArguments) -> Res
     let app = backend.app();
     let set = backend.loader().snapshot();
     let rules = serde_json::to_string(&set.all().map(|rule| &**rule).collect::<Vec<_>>())?;
-    let settings = format!("{:?}", (set.diagnostics(), &app.diagnostics, &app.config_files, app.policy()));
+    let settings = format!(
+        "{:?}",
+        (
+            set.diagnostics(),
+            &app.diagnostics,
+            &app.config_files,
+            app.policy(),
+            &app.settings.presets,
+            &app.settings.server,
+            &app.settings.checkpoints
+        )
+    );
     let decisions = || -> Result<String> {
         let latest = backend.trail().page(&AuditQuery { limit: 1, ..AuditQuery::default() })?;
         let halts = backend.halts()?;
         let ids = latest.iter().map(|it| it.record.id.as_str()).chain(halts.iter().map(|it| it.id.as_str()));
         Ok(text::digest(&ids.collect::<Vec<_>>()))
     };
-    let decisions = (principal.access >= Access::ADMIN).then(decisions).transpose()?;
-    Ok(RevisionJson { rules: text::digest(&[&rules, &settings]), decisions })
+    // A fault is a change too. The view that loads again says what it is.
+    let decisions = (principal.access >= Access::ADMIN).then(|| decisions().unwrap_or_default());
+    Ok(RevisionJson {
+        rules: text::digest(&[&rules, &settings]),
+        decisions,
+        broken_settings: app.has_broken_settings(),
+    })
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -210,8 +229,10 @@ struct HaltsJson<T> {
 struct HaltInForce {
     #[serde(flatten)]
     halt: wire::HaltJson,
-    /// The call that led to it. Once its decision is deleted, the part that the guard fired on
+    /// The call that led to it. Once its decision is deleted, the same as `evidence`
     action: String,
+    /// The part of the call that the guard fired on
+    evidence: String,
     /// Absent once its decision is deleted
     #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<String>,
@@ -220,12 +241,16 @@ struct HaltInForce {
 fn halts(backend: &dyn Backend, _: NoArguments) -> Result<HaltsJson<HaltInForce>> {
     let describe = |halt: Halt| {
         let query = AuditQuery { id: Some(halt.id.clone()), limit: 1, ..AuditQuery::default() };
-        let record = backend.trail().page(&query)?.pop().map(|it| it.record);
+        // A log that cannot be read must not keep anyone from lifting a halt.
+        let record = backend.trail().page(&query).ok().and_then(|mut page| page.pop()).map(|it| it.record);
         let time = record.as_ref().map(|it| wire::time(wire::timestamp(it.time)));
-        let action = record.map_or_else(|| halt.cause.evidence.clone(), |it| it.summary);
-        Ok(HaltInForce { halt: halt.into(), action, time })
+        let evidence = halt.cause.evidence.clone();
+        let action = record.map_or_else(|| evidence.clone(), |it| it.summary);
+        Ok(HaltInForce { halt: halt.into(), action, evidence, time })
     };
-    Ok(HaltsJson { halts: backend.halts()?.into_iter().map(describe).collect::<Result<_>>()? })
+    let mut halts = backend.halts()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
+    halts.sort_by(|a, b| b.time.cmp(&a.time));
+    Ok(HaltsJson { halts })
 }
 
 fn lift(backend: &dyn Backend, Id { id }: Id) -> Result<HaltsJson<wire::HaltJson>> {

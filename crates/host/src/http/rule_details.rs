@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use agentrules_domain::guard::{Policy, ScopedGuard};
-use agentrules_domain::rules::{Rule, RuleId};
+use agentrules_domain::rules::{Rule, RuleId, Verify};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -39,6 +39,19 @@ struct RuleDetail {
     markdown: Vec<MarkdownPart>,
     /// One for each of `guards`
     effective: Vec<EffectiveGuard>,
+    /// Whether a rule with the same id replaces its text. Its guards still apply
+    replaced: bool,
+    /// Empty for a caller without a token
+    verify: Vec<VerifyDetail>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct VerifyDetail {
+    run: String,
+    /// edit, stop, commit or push
+    on: Vec<&'static str>,
+    /// Without trust, the command does not run
+    trusted: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -66,15 +79,23 @@ impl EffectiveOutcome {
 fn details(backend: &dyn Backend, principal: &Principal, Id { id }: Id) -> Result<RuleDetails> {
     let set = backend.loader().snapshot();
     let policy = backend.app().policy();
+    // Like the bundle, conditions and commands are not public.
+    let is_reader = principal.access >= Access::READER;
     let effective = |it: ScopedGuard<'_>| EffectiveGuard {
         outcome: EffectiveOutcome::of(it, &policy),
-        // Like the bundle, they are not public.
-        conditions: if principal.access >= Access::READER { it.guard.when.outline() } else { Vec::new() },
+        conditions: if is_reader { it.guard.when.outline() } else { Vec::new() },
+    };
+    let verify = |it: &Verify| VerifyDetail {
+        run: it.run.clone(),
+        on: it.on.iter().map(|on| on.name()).collect(),
+        trusted: it.is_trusted,
     };
     let detail = |rule: &Rule| RuleDetail {
         rule: RuleJson::whole(rule),
         markdown: markdown::parts(&rule.body),
         effective: rule.guards().map(effective).collect(),
+        replaced: set.is_replaced(rule),
+        verify: rule.metadata.verify.iter().filter(|_| is_reader).map(verify).collect(),
     };
     let mut rules: Vec<_> = set.namesakes(&RuleId::new(&id)).map(|rule| detail(rule)).collect();
     if rules.is_empty() {

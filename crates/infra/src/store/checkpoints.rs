@@ -99,7 +99,8 @@ impl FileCheckpoints {
 
 impl CheckpointStore for FileCheckpoints {
     fn is_used(&self) -> bool {
-        self.folder.exists()
+        // If that cannot be told, taking the lock says why.
+        self.folder.try_exists().unwrap_or(true)
     }
 
     fn lock(&self) -> Result<Box<dyn Any>, StoreError> {

@@ -82,7 +82,10 @@ impl FileLog {
     fn read_backwards<T: DeserializeOwned + Send + 'static>(&self) -> LogEntries<'_, T> {
         let names = match names(&self.folder, ENDING) {
             Ok(names) => names,
-            Err(error) => return Box::new(std::iter::once(Err(error))),
+            Err(error) => {
+                tracing::warn!("the log is left out: {error}");
+                return Box::new(std::iter::once(Err(error)));
+            }
         };
         Box::new(names.into_iter().rev().flat_map(|name| {
             let file = self.folder.join(name);

@@ -17,12 +17,13 @@ export const session = Object.assign(new EventTarget(), {
  * @param {string} method
  * @param {string} path Under `v1/`, which is relative so that a proxy may add a prefix.
  * @param {object} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function send(method, path, body) {
+export async function send(method, path, body, signal) {
   const token = session.token();
   const headers = { ...(token && { authorization: `Bearer ${token}` }), "content-type": "application/json" };
-  const response = await fetch(`v1/${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(`v1/${path}`, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
     throw new Error("The server does not answer. Check that it is running, and try again.");
   });
   if (response.status === 401 && token === session.token()) session.dispatchEvent(new Event("refused"));
@@ -35,8 +36,9 @@ export async function send(method, path, body) {
 /**
  * @param {string} path
  * @param {Record<string, string | number | boolean | undefined>} [query] An empty value is left out.
+ * @param {AbortSignal} [signal]
  */
-export function get(path, query = {}) {
+export function get(path, query = {}, signal) {
   const search = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value || value === 0)));
-  return send("GET", search ? `${path}?${search}` : path);
+  return send("GET", search ? `${path}?${search}` : path, undefined, signal);
 }

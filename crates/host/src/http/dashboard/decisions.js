@@ -47,7 +47,8 @@ function explanation({ id, action, tool, matches, trail, note, remedy }) {
  * @param {boolean} team
  */
 function decisionRow(it, team) {
-  const rules = [...new Set(it.matches.map((match) => match.rule))].join(", ");
+  const fired = [...it.matches, ...it.trail.filter(({ result }) => result === "true")];
+  const rules = [...new Set(fired.map(({ rule }) => rule))].join(", ");
   const about = byline(rules, team && it.member, team && it.project, it.client);
   const summary = [badge(it.label), h("span.grow", {}, h("span.id.clip.text", {}, it.action), about), moment(it.time)];
   return row(it.id, summary, async () => explanation(it));
@@ -86,17 +87,19 @@ export function decisionsView({ team }, parameters) {
 
 /** @param {import("./api.js").Me} me */
 export function haltsView({ team }) {
-  const halt = ({ id, conversation, rule, message, action, time }) => {
+  const halt = ({ id, conversation, rule, message, action, evidence, time }) => {
+    // A long command is cut, perhaps before the part that counts.
+    const cause = evidence && !action.includes(evidence) && h("span.saw", {}, "fired on ", h("span.id", {}, evidence));
     const lift = async () => {
       const words = { question: "Lift this halt?", no: "Keep it", yes: "Lift it" };
       const effect = h("p.quiet", {}, `The conversation ${conversation} can then make calls again.`);
-      if (!(await confirmed(words, h("pre", {}, action), effect))) return;
+      if (!(await confirmed(words, h("pre", {}, action), cause, effect))) return;
       await send("DELETE", `halts/${encodeURIComponent(id)}`);
       announce(team ? "Lifted. A member's halt ends at its next sync." : "Lifted.");
       await list.reload();
     };
     const about = byline(time && moment(time), ruleLink(rule), `conversation ${conversation}`, `decision ${id}`);
-    const text = h("span.grow", {}, h("span.id.text", {}, action), h("span", {}, prose(message)), about);
+    const text = h("span.grow", {}, h("span.id.text", {}, action), cause, h("span", {}, prose(message)), about);
     const button = taskButton("button", ["Lift", h("span.unseen", {}, ` halt ${id}`)], lift);
     return h("div.line", { "data-key": id }, badge("halt"), text, button);
   };
@@ -119,15 +122,21 @@ function submitOnEnter(event) {
 export function tryView({ team }) {
   const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false", keydown: submitOnEnter };
   const command = h("textarea.id", { required: true, rows: 3, placeholder: "git push --force origin main", ...plain });
+  let tried;
   const result = region(async () => {
-    const decision = await send("POST", "preview", { tool: "shell", input: { command: command.value } });
+    if (!tried) return undefined;
+    const decision = await send("POST", "preview", { tool: "shell", input: { command: tried } });
     announce(`The decision is ${decision.label}`);
     const heading = h("h2.lead", {}, "Decision ", badge(decision.label));
     return h("section.card.panel", {}, heading, explanation({ ...decision, id: undefined }));
-  });
+  }, ["rules", "decisions"]);
+  const decide = () => {
+    tried = command.value;
+    return result.reload();
+  };
   const unknown = team && " On a server, facts such as the branch or a file's text are unknown.";
   return [
-    toolbar(result.reload, field("Shell command", command), h("button.primary", {}, "Decide")),
+    toolbar(decide, field("Shell command", command), h("button.primary", {}, "Decide")),
     h("p.quiet", {}, "Shift+Enter starts a new line. A try is not logged, halts nothing and uses up no approval.", unknown),
     result.element,
   ];

@@ -5,6 +5,12 @@ import { byId, fill } from "./dom.js";
 import { refreshView } from "./region.js";
 
 const POLL_MS = 2000;
+const PATIENCE_MS = 10_000;
+const OFFLINE = "The server does not answer, so this may be out of date.";
+const BROKEN = "The settings have an error, so some of them are not in force. Diagnostics names it.";
+
+/** Whether a new load would take away something that the reader is in the middle of. */
+const isBusy = () => document.querySelector("dialog") || !getSelection().isCollapsed;
 
 /**
  * Resolves once it knows the present state, so that what is loaded after that misses no change.
@@ -13,17 +19,16 @@ const POLL_MS = 2000;
 export async function watch(isWanted) {
   let seen;
   const look = async () => {
-    const now = await get("revision").catch(() => undefined);
+    const now = await get("revision", {}, AbortSignal.timeout(PATIENCE_MS)).catch(() => undefined);
     if (!isWanted()) return;
-    const state = now ? "" : "The server does not answer, so this may be out of date.";
+    const state = now ? (now.brokenSettings ? BROKEN : "") : OFFLINE;
     if (byId("stale").textContent !== state) fill(byId("stale"), state);
     const changed = Object.keys(now ?? {}).filter((topic) => now[topic] !== seen?.[topic]);
-    seen = now;
-    await refreshView(changed);
+    seen = (await refreshView(changed)) ? now : undefined;
   };
   const tick = async () => {
     if (!isWanted()) return;
-    if (!document.hidden && !document.querySelector("dialog")) await look();
+    if (!document.hidden && !isBusy()) await look();
     setTimeout(tick, POLL_MS);
   };
   await look();

@@ -7,7 +7,7 @@ import { counted, prose, taskButton } from "./widgets.js";
 
 /** So many pages of new rows may push a list's last row down before it drops off. */
 const SPARE_PAGES = 4;
-/** @type {WeakMap<Element, { follows: Topic[], refresh: () => Promise<void> }>} */
+/** @type {WeakMap<Element, { follows: Topic[], refresh: () => Promise<boolean> }>} */
 const followers = new WeakMap();
 /** @type {WeakMap<Element, () => Promise<void>>} For each row, what loads its inside, once. */
 const insides = new WeakMap();
@@ -28,11 +28,12 @@ function openAlike(element, next) {
   return Promise.all(rows.filter(([, it]) => it.open).map(([, it]) => insides.get(it)()));
 }
 
-/** Keeps the focus, and keeps the first row on the screen where it is. */
+/** Keeps the focus, and keeps the first open row on the screen where it is, or else the first row. */
 function replaceContent(element, next) {
   const focus = element.contains(document.activeElement) && identity(document.activeElement);
   const top = (it) => it.getBoundingClientRect().top;
-  const [key, anchor] = (scrollY > 0 && [...keyed(element)].find(([, it]) => it.getBoundingClientRect().bottom > 0)) || [];
+  const onScreen = [...keyed(element)].filter(([, it]) => it.getBoundingClientRect().bottom > 0 && top(it) < innerHeight);
+  const [key, anchor] = onScreen.find(([, it]) => it.open) ?? ((scrollY > 0 && onScreen[0]) || []);
   const before = anchor && top(anchor);
   fill(element, [...next.childNodes]);
   const moved = keyed(element).get(key);
@@ -55,17 +56,26 @@ export function region(load, follows = []) {
     h("div.notice.bad", { role: "alert" }, h("p", {}, prose(error.message)), h("button", { click: reload }, "Try again"));
   async function refresh() {
     const turn = ++latest;
-    const next = h("div.stack.region", {}, await load().catch(failure));
+    let fault;
+    const next = h("div.stack.region", {}, await load().catch((error) => (fault = failure(error))));
+    // A load that nobody asked for leaves what is being read, and says that it failed.
+    if (fault && !element.hasAttribute("aria-busy")) {
+      if (turn !== latest) return false;
+      element.querySelector(":scope > .notice.bad")?.remove();
+      element.prepend(fault);
+      return false;
+    }
     await openAlike(element, next);
-    if (turn !== latest) return;
+    if (turn !== latest) return !fault;
     // A row may have been opened or closed meanwhile.
     void openAlike(element, next);
     element.removeAttribute("aria-busy");
     if (!element.isEqualNode(next)) replaceContent(element, next);
+    return !fault;
   }
-  function reload() {
+  async function reload() {
     element.setAttribute("aria-busy", "true");
-    return refresh();
+    await refresh();
   }
   followers.set(element, { follows, refresh });
   return { element, reload };
@@ -84,10 +94,12 @@ export function loaded(load, follows) {
 /**
  * Brings the view up to date.
  * @param {Topic[]} topics Those that may have changed.
+ * @returns {Promise<boolean>} Whether all of it loaded.
  */
-export function refreshView(topics) {
+export async function refreshView(topics) {
   const regions = [...byId("view").querySelectorAll(".region")].map((element) => followers.get(element));
-  return Promise.all(regions.filter((it) => it.follows.some((topic) => topics.includes(topic))).map((it) => it.refresh()));
+  const due = regions.filter((it) => it.follows.some((topic) => topics.includes(topic)));
+  return (await Promise.all(due.map((it) => it.refresh()))).every(Boolean);
 }
 
 /**

@@ -9,9 +9,11 @@ import { badge, byline, counted, empty, facts, field, filters, prose } from "./w
 /**
  * @typedef {{ event: string, then: string, message: string | null }} Guard
  * @typedef {{ outcome: string, observes: boolean, conditions?: string[] }} Effective
+ * @typedef {{ run: string, on: string[], trusted: boolean }} Verify
  * @typedef {{ id: string, uri: string, path: string, source: string, activation: string, description: string | null,
  *   category: string | null, tags: string[], applyTo: string[], folder?: string, priority: number, guards?: Guard[],
- *   markdown?: import("./markdown.js").Part[], effective?: Effective[] }} Rule
+ *   markdown?: import("./markdown.js").Part[], effective?: Effective[], body?: string, replaced?: boolean,
+ *   verify?: Verify[] }} Rule
  */
 
 const RULES_A_PAGE = 50;
@@ -45,11 +47,21 @@ function guardCard({ event, then, message }, effective) {
   return [h("p.lead", {}, badge(effectiveLabel(effective)), text), conditions.length > 0 && h("pre", {}, conditions.join("\n"))];
 }
 
+/** @param {Verify} verify */
+function verifyCard({ run, on, trusted }) {
+  return [byline(`on ${on.join(", ")}`, !trusted && prose("it runs only after `agentrules trust`")), h("pre", {}, run)];
+}
+
 /** @param {Rule} rule */
-function ruleInside({ markdown: parts, guards = [], effective, path, applyTo, folder, category, tags, priority }) {
+function ruleInside({ markdown: parts, body, replaced, guards = [], effective, verify, ...about }) {
+  const { path, applyTo, folder, category, tags, priority } = about;
   return [
+    replaced && h("p.notice.wary", {}, "A rule with the same id replaces this text. Its guards still apply."),
     parts.length > 0 && markdown(parts),
+    // Rendering hides some of what an agent reads, such as a link's definition.
+    body && h("details.aside", {}, h("summary", {}, "As the agent reads it"), h("pre", {}, body)),
     guards.length > 0 && [h("h2", {}, "Guards"), guards.map((guard, index) => guardCard(guard, effective[index]))],
+    verify.length > 0 && [h("h2", {}, "Verified by"), verify.map(verifyCard)],
     facts({
       File: h("span.id", {}, path),
       "Applies to": applyTo.length > 0 && applyTo.map((glob) => [h("code", {}, glob), " "]),

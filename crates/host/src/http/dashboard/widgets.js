@@ -135,6 +135,7 @@ export function filters(parameters, submit, ...controls) {
     if (control.type === "checkbox") control.checked = parameters.has(control.name);
     else control.value = parameters.get(control.name) ?? "";
     if (control.type !== "search") control.addEventListener("change", () => form.requestSubmit());
+    else control.addEventListener("input", () => !control.value && parameters.has(control.name) && form.requestSubmit());
   }
   return form;
 }
