@@ -103,7 +103,9 @@ fn at_a_terminal_no_command_says_what_to_do_next() {
     };
     assert_mentions(&said(), &["0 rules", "agentrules init"]);
     sandbox.write("AGENTS.md", "Never use npm.");
-    assert_mentions(&said(), &["1 rule", "agentrules suggest"]);
+    assert_mentions(&said(), &["1 rule", "agentrules suggest", "agentrules install"]);
+    sandbox.run(&["install", "claude"]).exits(0);
+    assert!(said().contains("agentrules doctor") && !said().contains("agentrules install"));
 }
 
 #[test]

@@ -225,7 +225,7 @@ fn an_approval_of_codex_holds_until_the_hook_changes() {
 #[test]
 fn it_says_when_the_client_last_ran_the_hook_here() {
     let sandbox = installed("claude");
-    assert_mentions(&sandbox.run(&["doctor"]).stdout, &["claude has never run it here"]);
+    assert_mentions(&sandbox.run(&["doctor"]).stdout, &["claude has not run it here yet"]);
     assert_eq!(hook_check(&sandbox)["lastRun"], Value::Null, "a probe does not count");
     sandbox.claude("one", "SessionStart", json!({}));
     assert_mentions(&sandbox.run(&["doctor"]).stdout, &["claude last ran it here at 2"]);

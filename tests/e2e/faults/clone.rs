@@ -9,7 +9,7 @@ use notify::{RecursiveMode, Watcher};
 use serde_json::json;
 
 use super::guard;
-use crate::harness::{Run, Sandbox};
+use crate::harness::{Run, Sandbox, subcommands};
 
 /// The flags with which a person gives their consent, or leaves the project.
 const CONSENTS: &[&str] = &["trust --yes", "dashboard --open", "check --verify"];
@@ -58,9 +58,7 @@ fn hostile() -> Sandbox {
 /// Each command that `--help` lists, bare and with each of its switches.
 fn commands(sandbox: &Sandbox, command: &str) -> Vec<String> {
     let help = sandbox.run(&command.split_whitespace().chain(["-h"]).collect::<Vec<_>>()).exits(0).stdout;
-    let listed = help.split("ommands:\n").skip(1).map(|rest| rest.split("\n\n").next().unwrap());
-    let names = listed.flat_map(str::lines).filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let below: Vec<_> = names.filter(|name| !["", "help", "hook"].contains(name)).collect();
+    let below: Vec<_> = subcommands(&help).filter(|name| *name != "hook").collect();
     if !below.is_empty() {
         return below.iter().flat_map(|name| commands(sandbox, format!("{command} {name}").trim())).collect();
     }

@@ -99,3 +99,10 @@ impl Sandbox {
         column(&self.json(&["lint"])["diagnostics"], "code")
     }
 }
+
+/// The commands that a `--help` lists, without `help`.
+pub(crate) fn subcommands(help: &str) -> impl Iterator<Item = &str> {
+    let listed = help.split("ommands:\n").skip(1).map(|rest| rest.split("\n\n").next().unwrap());
+    let names = listed.flat_map(str::lines).filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["", "help"].contains(name))
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Sandbox, assert_snapshot, items, text};
+use crate::harness::{Sandbox, assert_snapshot, items, subcommands, text};
 
 fn help(sandbox: &Sandbox, command: &[&str]) -> String {
     let help = sandbox.run(&[command, &["-h"]].concat()).exits(0).stdout;
@@ -16,19 +16,14 @@ fn help(sandbox: &Sandbox, command: &[&str]) -> String {
         [&["agentrules"], command].concat().join(" "),
         own.trim_end_matches("Options:").trim()
     );
-    let listed = help.split("ommands:\n").skip(1).map(|rest| rest.split("\n\n").next().unwrap());
-    let names = listed
-        .flat_map(str::lines)
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|name| !["", "help"].contains(name));
-    names.fold(section, |all, name| all + &self::help(sandbox, &[command, &[name]].concat()))
+    subcommands(&help).fold(section, |all, name| all + &self::help(sandbox, &[command, &[name]].concat()))
 }
 
 #[test]
 fn the_page_of_commands_is_current() {
     let mut sandbox = Sandbox::new();
     sandbox.env("COLUMNS", "200");
-    let opening = "# Commands\n\n<!-- Generated from the commands' own help. -->\n\nExit 0 is success, 1 is findings or a stopped \
+    let opening = "# Commands\n\n<!-- Generated from the commands' own help. -->\n\nThis page lists every command and flag. At a terminal, `agentrules undo --help` shows the same for one command.\n\nExit 0 is success, 1 is findings or a stopped \
         action, and 2 is a usage or config error. Every command takes `--config` and\n`--project`, and whatever prints data takes `--json`.\n\n\
         That gives one object, with keys in camelCase. A key without a value is null or absent. Its times are in UTC, to the\n\
         millisecond; elsewhere, times and `--since` are in your own zone. Only `memory export` to stdout differs, being\n\
@@ -39,7 +34,7 @@ fn the_page_of_commands_is_current() {
 #[test]
 fn the_page_of_tools_is_current() {
     let mut page =
-        "# Tools\n\n<!-- Generated from the server's own list. -->\n\n`server.toolsets` chooses among the sets. \
+        "# Tools\n\n<!-- Generated from the server's own list. -->\n\nThis page lists the MCP tools that an agent can call. For example, `query_rules` with `{\"files\": [\"src/app.ts\"]}` gives\nthe rules for that file.\n\n`server.toolsets` chooses among the sets. \
         [`specs/tools`](../specs/tools) has the schemas of arguments and results.\n"
             .to_owned();
     for set in ["rules", "guard", "checks", "memory"] {

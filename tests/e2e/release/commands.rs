@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::harness::Sandbox;
+use crate::harness::{Sandbox, subcommands};
 
 /// Help does not give a flag's type, so the values that it accepts stand for it.
 const SAMPLES: [&str; 4] = ["text", "7", "7d", "2026-01-02"];
@@ -32,13 +32,8 @@ fn describe(sandbox: &Sandbox, command: &[&str], commands: &mut Map<String, Valu
 
     let name = [&["agentrules"], command].concat().join(" ");
     commands.insert(name, json!({"flags": flags, "positionals": positionals, "required": required}));
-    let headings =
-        help.lines().filter_map(|line| line.strip_suffix(':')).filter(|it| it.to_lowercase().ends_with("commands"));
-    for row in headings.flat_map(|heading| rows(&help, heading)) {
-        let name = row.split(' ').next().unwrap();
-        if name != "help" {
-            describe(sandbox, &[command, &[name]].concat(), commands);
-        }
+    for name in subcommands(&help) {
+        describe(sandbox, &[command, &[name]].concat(), commands);
     }
 }
 

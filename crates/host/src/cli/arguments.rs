@@ -14,7 +14,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     pub(super) location: Location,
     /// Print JSON, for scripts
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 900)]
     pub(super) json: bool,
     #[command(subcommand)]
     pub(super) command: Option<CliCommand>,
@@ -61,6 +61,8 @@ pub(super) enum CliCommand {
     /// A warning fails it too.
     Lint(rules::Lint),
     /// Decide on a command or a tool call, without running it
+    ///
+    /// A tool call is JSON: {"tool": "write", "input": {"path": "gen/api.ts", "content": ""}}
     Eval {
         /// The command line or the JSON, in quotes [default: JSON on stdin]
         command: Option<String>,
@@ -106,7 +108,7 @@ pub(super) enum CliCommand {
     Trust(consent::TrustArguments),
     /// Let a stopped action through
     Approve(consent::Approve),
-    /// Lift the halts in this project
+    /// Let a conversation go on after a guard has halted it
     Resume {
         /// Only the halt of this decision
         id: Option<String>,

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use agentrules_domain::base::text::counted;
 use agentrules_domain::rules::{Reach, Source};
+use agentrules_infra::clients::CLIENTS;
+use agentrules_infra::install;
 use clap::{Command, CommandFactory};
 
 use super::output::{BOLD, DIM, Output};
@@ -51,7 +53,8 @@ pub(super) fn parser() -> Command {
         groups.push('\n');
     }
     let options = format!("{HEADING}Options:{HEADING:#}\n{{options}}");
-    parser.help_template(format!("{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{groups}{options}"))
+    let start = "New here? Run `agentrules` in your project, and it says what to do next.";
+    parser.help_template(format!("{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{start}\n\n{groups}{options}"))
 }
 
 /// For a person who has typed no command.
@@ -60,11 +63,13 @@ pub(super) fn next_steps(app: &App, out: &mut Output) -> Result<Exit> {
     let own: Vec<_> = rules.listed().filter(|rule| rule.origin.source == Source::Project).collect();
     let guards = own.iter().map(|rule| rule.metadata.guards.len()).sum();
     out.line(format!("This project has {} and {}. Next:\n", counted(own.len(), "rule"), counted(guards, "guard")));
+    let is_installed = CLIENTS.iter().any(|client| install::has_hooks(&app.project, client));
     let steps = [
         (own.is_empty(), "init", "start .agentrules/ with an example"),
         (app.problems(&rules).next().is_some(), "lint", "see what is wrong with the rules or the settings"),
         (!own.is_empty(), "suggest", "turn the sentences of your rules into guards"),
-        (true, "install", "connect your coding agents, if you have not yet"),
+        (!is_installed, "install", "connect your coding agents"),
+        (is_installed, "doctor", "check that your coding agents are connected"),
         (guards > 0, "stats", "see what each rule has done"),
         (true, "--help", "list all commands"),
     ];

@@ -260,7 +260,7 @@ pub(super) fn doctor(app: &App, config: Option<&Path>, out: &mut Output) -> Resu
             Some(time) => {
                 format!("; {client} last ran it here at {}", super::time::local(*time))
             }
-            None if *ok && *part == "hook" && *client != "git" => format!("; {client} has never run it here"),
+            None if *ok && *part == "hook" && *client != "git" => format!("; {client} has not run it here yet"),
             None => String::new(),
         };
         out.styled(&[
@@ -276,7 +276,7 @@ pub(super) fn doctor(app: &App, config: Option<&Path>, out: &mut Output) -> Resu
     }
     let has_not_run = |client: &&ClientSpec| {
         let mut own = checks.iter().filter(|check| check.client == client.name).peekable();
-        own.peek().is_some() && own.all(|check| check.last_run.is_none())
+        own.peek().is_some() && own.all(|check| check.last_run.is_none() && check.warnings.is_empty())
     };
     for client in CLIENTS.iter().filter(has_not_run) {
         out.styled(&[(DIM, &format!("{} also needs this: {}", client.name, client.step))]);

@@ -56,6 +56,7 @@ impl RolloutArguments {
             baseline.update(&findings, has_verified, |path, id| is_asked(id) && (places.is_empty() || is_inside(path)));
             files::write(&file, store::encode_pretty(&baseline)?.as_bytes())
                 .map_err(|error| Error::new(format!("cannot write {name}: {error}")))?;
+            output::note(&format!("wrote {name}"));
         }
         let whole = if are_whole { Vec::new() } else { in_whole_files(local, &findings)? };
         let total = findings.len();

@@ -102,6 +102,11 @@ pub(super) fn run(local: &LocalBackend, arguments: &SuggestArguments, out: &mut 
     if !arguments.observe && suggestions.iter().filter(is_written).any(|it| !it.rule.metadata.verify.is_empty()) {
         out.line("A rule with `verify` runs only after `agentrules trust`.");
     }
+    if suggestions.is_empty() {
+        out.line("To get one, write a sentence in AGENTS.md with its command or path in backticks:");
+        out.line("  Never run `npm publish`.");
+        out.line("A path must be one that the project has. A sentence that already has a guard is skipped.");
+    }
     if !left.is_empty() {
         out.line(format!(
             "{} gave no guard. `--json` lists them, and your agent can draft those with the `draft-guards` prompt.",

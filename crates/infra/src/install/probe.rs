@@ -12,7 +12,7 @@ const TIMEOUT: Duration = Duration::from_secs(15);
 pub(super) fn hook(words: &[String], payload: &Value, root: &Path) -> Result<String, String> {
     let (stdout, stderr) = run(words, &payload.to_string(), root)?;
     if (stdout + &stderr).contains("agentrules/doctor") {
-        Ok("it denied a harmless probe".into())
+        Ok("it works: it denied a test call".into())
     } else {
         Err("the probe was not denied, so the program is missing or too old; AGAIN".into())
     }
