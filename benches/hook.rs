@@ -15,8 +15,6 @@ use crate::synthetic::Generator;
 
 const RULES_SEED: u64 = 1;
 const RIVAL: &str = "cc-safety-net";
-/// In percent.
-const MOST_SHARE: f64 = 6.66;
 /// The cache does not vouch for a file that has only just changed.
 pub(crate) const SETTLING: Duration = Duration::from_secs(3);
 
@@ -28,8 +26,8 @@ struct Case {
     tool: &'static str,
     input: Value,
     is_stopped: bool,
-    /// In milliseconds, and as a multiple of `true`.
-    targets: (Option<f64>, Option<f64>),
+    /// As a multiple of `true`.
+    target: Option<f64>,
 }
 
 pub(crate) fn measure(effort: Effort) -> Table {
@@ -37,7 +35,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
         Effort::Smoke => (&[10], 1),
         Effort::Full => (&[100, 1_000], 101),
     };
-    let mut rows = Vec::new();
+    let mut rows = vec![bare_start(rounds)];
     for &size in sizes {
         let sandbox = project(size);
         if effort == Effort::Full {
@@ -52,8 +50,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
         "Medians of {rounds} rounds, from the spawn to the exit, after one round that warms the caches. Each round \
          runs `true`, `agentrules hook claude` and `{RIVAL}` on the same payload. `safety` is on and the log is \
          written. One rule in ten is a guard, and the others are seeded rules of 2 KB. They are committed, and one \
-         other file has an edit. A share of {MOST_SHARE} % is \
-         15 times as fast."
+         other file has an edit."
     );
     Table { rows, method }
 }
@@ -80,16 +77,16 @@ pub(crate) fn project(size: usize) -> Sandbox {
 
 /// The commands are data for the hooks, and are never run.
 fn cases(sandbox: &Sandbox, size: usize) -> Vec<Case> {
-    let targets = if size <= 100 { (Some(5.0), Some(6.0)) } else { (Some(10.0), Some(12.0)) };
-    let shell = |name, command: &str, is_stopped| {
+    let (for_shell, for_write) = if size <= 100 { (3.5, 7.0) } else { (6.0, 10.0) };
+    let shell = |name, command: &str, is_stopped: bool| {
         let input = json!({"command": command});
-        Case { name, tool: "Bash", input, is_stopped, targets }
+        Case { name, tool: "Bash", input, is_stopped, target: (!is_stopped).then_some(for_shell) }
     };
     let write = |name, last_line: &str, is_stopped| {
         let line = |n| format!("export const item{n} = (key: string) => log(\"item {n}\", lookUp(key, {n}));\n");
         let content = (1..200).map(line).collect::<String>() + last_line;
         let input = json!({"file_path": sandbox.path("src/items.ts"), "content": content});
-        Case { name, tool: "Write", input, is_stopped, targets: (Some(15.0), None) }
+        Case { name, tool: "Write", input, is_stopped, target: Some(for_write) }
     };
     vec![
         shell("Shell call that passes", "git status --short && cargo test --workspace 2>&1 | tail -n 20", false),
@@ -133,15 +130,30 @@ fn measure_case(sandbox: &Sandbox, size: usize, case: &Case, rounds: usize) -> V
         target,
         baseline,
     };
-    let mut rows = vec![row("", ours, "ms", case.targets.0, Some(("`true`", floor)))];
-    rows.extend(case.targets.1.map(|most| row(", over `true`", ours / floor, "×", Some(most), None)));
+    let mut rows = vec![row("", ours, "ms", None, Some(("`true`", floor)))];
+    rows.extend(case.target.map(|most| row(", over `true`", ours / floor, "×", Some(most), None)));
     if rival(sandbox).is_some() {
         rows.push(row(&format!(", by {RIVAL}"), theirs, "ms", None, Some(("ours", ours))));
-        rows.push(row(&format!(", our share of {RIVAL}'s time"), 100.0 * ours / theirs, "%", Some(MOST_SHARE), None));
     } else {
         rows.push(row(&format!(", by {RIVAL}: not installed; run `tests/clients/install`"), f64::NAN, "", None, None));
     }
     rows
+}
+
+/// What no tuning of the hook's own work can save: loading the binary, and ending it.
+fn bare_start(rounds: usize) -> Row {
+    let sandbox = Sandbox::with(&[("~/payload.json", "{}")]);
+    let round = |_| [nothing(&sandbox), sandbox.command(&["hook", "claude"])].map(|command| time(&sandbox, command).0);
+    let samples: Vec<_> = (0..rounds).map(round).collect();
+    let [floor, figure] = [0, 1].map(|program| median_ms(rounds, |round| samples[round][program]));
+    Row {
+        measure: "An empty payload, which is answered at once".into(),
+        size: "no rules".into(),
+        figure,
+        unit: "ms",
+        target: None,
+        baseline: Some(("`true`", floor)),
+    }
 }
 
 /// Also says whether the program stopped the call.

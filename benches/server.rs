@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::hint::black_box;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -15,36 +16,40 @@ use crate::synthetic::Generator;
 const RULES_SEED: u64 = 1;
 const QUERIES_SEED: u64 = 2;
 const MOST_GROWTH: f64 = 12.0;
-const FIRST_SEARCH: &str = "First query by words (one sample)";
+const BY_WORDS: &str = "Query by words";
+/// Less than an agent takes to think of its first call.
+const PAUSE: Duration = Duration::from_secs(1);
 
 type Query = (&'static str, fn(&mut Generator) -> Value);
 
 const QUERIES: [Query; 3] = [
     ("Query by file", |random| json!({"files": [random.file()]})),
     ("Query by tag", |random| json!({"tags": [random.tag()]})),
-    ("Query by words", |random| json!({"query": random.phrase(3)})),
+    (BY_WORDS, |random| json!({"query": random.phrase(3)})),
 ];
 
 struct Plan {
     sizes: &'static [usize],
     starts: usize,
+    first_searches: usize,
     queries: usize,
     edits: usize,
 }
 
 pub(crate) fn measure(effort: Effort) -> Table {
     let plan = match effort {
-        Effort::Smoke => Plan { sizes: &[10, 100], starts: 1, queries: 11, edits: 1 },
-        Effort::Full => Plan { sizes: &[100, 1_000, 10_000], starts: 15, queries: 501, edits: 11 },
+        Effort::Smoke => Plan { sizes: &[10, 100], starts: 1, first_searches: 1, queries: 11, edits: 1 },
+        Effort::Full => Plan { sizes: &[100, 1_000, 10_000], starts: 15, first_searches: 5, queries: 501, edits: 11 },
     };
     let by_size: Vec<_> = plan.sizes.iter().map(|&size| measure_size(size, &plan)).collect();
     let growth: Vec<_> = by_size.windows(2).flat_map(|pair| growth(&pair[0], &pair[1])).collect();
     let method = format!(
-        "Medians (starts: {}, queries of each kind: {}, edits: {}) on seeded rules of 2 KB in a warm file cache. \
-         A start runs from the spawn to the answer to a first query by file. A query runs from the request's first \
+        "Medians (starts: {}, first queries: {}, queries of each kind: {}, edits: {}) on seeded rules of 2 KB in a warm file cache. \
+         A start runs from the spawn to the answer to a first query by file. It finds the cache of an \
+         earlier start, except after an edit, for which the cache is deleted. A query runs from the request's first \
          byte to the answer's last, with the default limit. An edit runs from the write, through the notification, \
          to a read of the new text. Memory is taken after the queries and edits.",
-        plan.starts, plan.queries, plan.edits,
+        plan.starts, plan.first_searches, plan.queries, plan.edits,
     );
     Table { rows: by_size.into_iter().flatten().chain(growth).collect(), method }
 }
@@ -64,15 +69,30 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
     let at_a_thousand = |target| (size == 1_000).then_some(target);
 
     let reading = median_ms(plan.starts, |_| read_all(&sandbox, &paths));
+    let uncached = median_ms(plan.starts, |_| {
+        fs::remove_dir_all(sandbox.path("~/.agentrules/data/cache")).ok();
+        start(&sandbox, &random.file())
+    });
     let starting = median_ms(plan.starts, |_| start(&sandbox, &random.file()));
     let baseline = Some(("reading the files", reading));
-    let mut rows = vec![row("Start to first answer", starting, "ms", at_a_thousand(50.0), baseline)];
+    let mut rows = vec![
+        row("Start to first answer", starting, "ms", None, baseline),
+        row("Start to first answer, after an edit", uncached, "ms", None, baseline),
+    ];
+    rows.push(row("Start to first answer, over reading the files", starting / reading, "×", at_a_thousand(3.0), None));
+
+    // An index that is built on first use would otherwise hide behind the medians.
+    let [at_once, after_pause] = [Duration::ZERO, PAUSE].map(|pause| {
+        median_ms(plan.first_searches, |_| {
+            let mut client = Client::open(&sandbox);
+            thread::sleep(pause);
+            client.call("query_rules", json!({"query": random.phrase(3)})).1
+        })
+    });
 
     let mut client = Client::open(&sandbox);
     assert_eq!(client.call("status", json!({})).0["rules"], size, "not every rule loaded");
-    // An index that is built on first use would otherwise hide behind the medians.
-    let first_search = median_ms(1, |_| client.call("query_rules", json!({"query": random.phrase(3)})).1);
-    rows.push(row(FIRST_SEARCH, first_search, "ms", None, None));
+    client.call("query_rules", json!({"query": random.phrase(3)}));
 
     let ping = median_ms(plan.queries, |_| client.request("ping", json!({})).1);
     for (name, arguments) in QUERIES {
@@ -85,6 +105,17 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
         assert!(found > 0, "{name} never found a rule");
         let target = at_a_thousand(1.0).or((size == 10_000).then_some(5.0));
         rows.push(row(name, time, "ms", target, Some(("ping", ping))));
+        if name == BY_WORDS {
+            for (when, first) in [("at once", at_once), ("a second after the start", after_pause)] {
+                rows.push(row(
+                    &format!("First query by words, {when}, over a later one"),
+                    first / time,
+                    "×",
+                    at_a_thousand(20.0),
+                    None,
+                ));
+            }
+        }
     }
 
     let editing = median_ms(plan.edits, |n| edit(&sandbox, &mut client, &paths[n * size / plan.edits]));
@@ -95,7 +126,7 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
 
 /// Each time at ten times the rules, as a multiple of the time before.
 fn growth(smaller: &[Row], larger: &[Row]) -> Vec<Row> {
-    let medians = smaller.iter().zip(larger).filter(|(row, _)| row.unit == "ms" && row.measure != FIRST_SEARCH);
+    let medians = smaller.iter().zip(larger).filter(|(row, _)| row.unit == "ms");
     let compare = |(smaller, larger): (&Row, &Row)| Row {
         measure: format!("{}, growth", smaller.measure),
         size: format!("{} to {}", smaller.size, larger.size),

@@ -293,3 +293,25 @@ fn an_imported_file_is_seen_as_it_comes_changes_and_goes() {
     sandbox.remove("docs/a.md");
     client.until(json!({"CLAUDE": "@docs/a.md"}), bodies);
 }
+
+#[test]
+fn a_server_starts_from_its_cache_only_while_that_is_whole_and_current() {
+    let sandbox = Sandbox::with(&[(PATH, "First text.")]);
+    let served = || text(&sandbox.serve().call("query_rules", json!({}))["rules"][0]["body"]).to_owned();
+    // A cache is written only once the files are a moment old.
+    let cache_after_start = |_| {
+        assert_eq!(served(), "First text.");
+        Some(std::fs::read_dir(sandbox.path("~/.agentrules/data/cache")).ok()?.next()?.ok()?.path())
+    };
+    let cache = (0..200).find_map(cache_after_start).expect("no cache was written");
+    let whole = std::fs::read(&cache).unwrap();
+    let mut altered = whole.clone();
+    altered[whole.windows(5).position(|it| it == b"First").unwrap()] = b'W';
+    for bytes in [&whole[..], &altered, &whole[..whole.len() - 1], &whole[..8], &[]] {
+        std::fs::write(&cache, bytes).unwrap();
+        assert_eq!(served(), "First text.");
+        assert_eq!(std::fs::read(&cache).unwrap(), whole);
+    }
+    sandbox.write(PATH, "Other text.");
+    assert_eq!(served(), "Other text.");
+}

@@ -70,6 +70,11 @@ impl World {
         RuleLoader::new(Box::new(LiveRules::new(options, parser, None)), Selection::default())
     }
 
+    fn servers_loader(&self) -> RuleLoader {
+        let (options, parser) = self.parts();
+        RuleLoader::new(Box::new(LiveRules::new(options, parser, None).cached()), Selection::default())
+    }
+
     fn cached_loader(&self) -> RuleLoader {
         let (options, parser) = self.parts();
         RuleLoader::new(Box::new(CachedRules::new(options, parser)), Selection::default())
@@ -212,6 +217,33 @@ proptest! {
             look(world.cached_loader());
         }
         prop_assert_eq!(look(world.cached_loader()), look(world.loader()));
+    }
+
+    #[test]
+    fn a_servers_cache_holds_what_the_files_do(
+        files in vec((select(PLACES), select(&[
+            "", "applyTo: '*.ts'", "aplyTo: src/**", "guard: {when: {comand: make}}", "guard: {when: {command: make}}",
+            "arguments: [{name: topic, required: true}]", "[broken",
+        ]), any::<bool>()), 1..7),
+    ) {
+        let world = World::new();
+        for (place, keys, is_prompt) in &files {
+            let place = if *is_prompt { ".agentrules/prompts/a.md" } else { place };
+            fs::write(world.place(place), format!("---\n{keys}\n---\nText.")).unwrap();
+        }
+        let look = |loader: RuleLoader| {
+            let rules = loader.reload(Reach::Everything);
+            (rules.all().cloned().collect::<Vec<_>>(), rules.prompts().to_vec(), rules.diagnostics().to_vec())
+        };
+        let written = || fs::read_dir(world.project.data("cache")).ok()?.next()?.ok()?.metadata().ok()?.modified().ok();
+        while written().is_none() {
+            look(world.servers_loader());
+        }
+        let before = written();
+        prop_assert_eq!(look(world.servers_loader()), look(world.loader()));
+        prop_assert_eq!(written(), before, "the cache was not used");
+        fs::write(world.place(PLACES[0]), "Edited.").unwrap();
+        prop_assert_eq!(look(world.servers_loader()), look(world.loader()));
     }
 
     #[test]

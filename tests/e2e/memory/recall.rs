@@ -77,5 +77,5 @@ fn reading_creates_no_database() {
     assert_eq!(client.texts(json!({"query": "anything"})), [""; 0]);
     client.call("boot", json!({}));
     client.call("status", json!({}));
-    assert!(!sandbox.path("~/.agentrules").exists());
+    assert!(!sandbox.path("~/.agentrules/data/agentrules.db").exists());
 }

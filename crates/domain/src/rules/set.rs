@@ -253,6 +253,11 @@ impl RuleSet {
         self.files.get_or_init(|| FileIndex::new(self.all()))
     }
 
+    /// Does now what the first search by words would have to do.
+    pub fn prepare_search(&self) {
+        self.word_index();
+    }
+
     pub(super) fn word_index(&self) -> &WordIndex {
         self.words.get_or_init(|| WordIndex::new(self.all()))
     }

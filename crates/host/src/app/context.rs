@@ -211,7 +211,7 @@ impl App {
                 .ok()
         });
         let (watch, tracker) = watch.unzip();
-        let loader = Arc::new(self.loader_on(LiveRules::new(self.options(), self.parser(), tracker)));
+        let loader = Arc::new(self.loader_on(LiveRules::new(self.options(), self.parser(), tracker).cached()));
         loader.reload(Reach::Everything);
         let watching = watch.map(|watch| watch.keep_current(&loader)).unwrap_or_default();
         (loader, watching)

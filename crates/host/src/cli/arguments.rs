@@ -8,7 +8,7 @@ use crate::app::Location;
 /// Write a rule once, and every coding agent gets it when it applies.
 ///
 /// With no command, it is an MCP server on stdin and stdout. At a terminal, it says what to do next.
-#[derive(Debug, Parser)]
+#[derive(Debug, Default, Parser)]
 #[command(name = "agentrules", version)]
 pub(super) struct Arguments {
     #[command(flatten)]

@@ -17,14 +17,15 @@ use crate::app::{App, LocalBackend, Location};
 
 pub(crate) fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    // The commonest call of all is not worth building the whole parser for.
+    // The commonest calls, a hook and a server without flags, are not worth building the whole parser for.
     if let [command, client] = words.as_slice()
         && command == "hook"
         && !client.starts_with('-')
     {
         return crate::hook::main(client, &Location::default(), None);
     }
-    let arguments = match help::parser().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
+    let parse = || help::parser().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches));
+    let arguments = match if words.is_empty() { Ok(Arguments::default()) } else { parse() } {
         Ok(Arguments { location, command: Some(CliCommand::Hook { client }), .. }) => {
             return crate::hook::main(&client, &location, None);
         }

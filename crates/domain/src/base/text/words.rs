@@ -38,7 +38,11 @@ impl Terms {
     /// In the order of the text.
     pub fn each(&mut self, text: &str, mut found: impl FnMut(&Term)) {
         let in_word = |letter: char| is_letter(letter) || is_emoji(letter) || "+#_-.".contains(letter);
-        for word in text.split(|letter| !in_word(letter)).map(|word| word.trim_matches(['_', '-', '.'])) {
+        for word in text
+            .split(|letter| !in_word(letter))
+            .map(|word| word.trim_matches(['_', '-', '.']))
+            .filter(|word| !word.is_empty())
+        {
             match self.seen.get(word) {
                 Some(terms) => terms.iter().for_each(&mut found),
                 None => {
@@ -61,7 +65,7 @@ impl Terms {
 
 /// The parts of `userId`, `user_id` or `user-id`, and then all of it, so that each spelling finds the others.
 fn of_word(word: &str) -> Vec<Term> {
-    let letters: Vec<char> = word.nfkc().collect();
+    let letters: Vec<char> = if word.is_ascii() { word.chars().collect() } else { word.nfkc().collect() };
     let mut terms = Vec::new();
     let mut whole: Vec<String> = Vec::new();
     for run in letters.chunk_by(|left, right| WritingSystem::of(*left) == WritingSystem::of(*right)) {
@@ -116,6 +120,9 @@ fn of_unspaced(run: &[char]) -> impl Iterator<Item = Term> {
 }
 
 pub(super) fn plain(letters: &[char]) -> String {
+    if letters.iter().all(char::is_ascii) {
+        return letters.iter().map(char::to_ascii_lowercase).collect();
+    }
     let unaccented = letters.iter().copied().nfd().filter(|letter| !matches!(letter, '\u{300}'..='\u{36F}'));
     let plain: String = unaccented.flat_map(char::to_lowercase).collect();
     let odd = [('ß', "ss"), ('æ', "ae"), ('œ', "oe"), ('ø', "o"), ('ł', "l"), ('đ', "d"), ('ı', "i")];

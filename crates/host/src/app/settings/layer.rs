@@ -42,9 +42,9 @@ impl Layer {
     }
 
     pub(super) fn in_folder(folder: &Path, project: &Project) -> Option<Self> {
+        let is_own = folder == project.home || project.is_home(folder);
         ["config.yaml", "config.yml"].into_iter().find_map(|name| {
             let file = folder.join(name);
-            let is_own = project.is_home(folder);
             let text =
                 if is_own { files::read(&file, MAX_BYTES) } else { files::read_in(&project.root, &file, MAX_BYTES) };
             let text = text.and_then(Decoded::exact);

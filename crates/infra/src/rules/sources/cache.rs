@@ -1,19 +1,24 @@
-//! A cache file: the parsed rules of one base, in pieces, behind an index that says which a call needs.
+//! Cache files of parsed rules. A hook's has those of one base, in pieces, behind an index that says which a call needs.
+//! A server's has all of them.
 //!
-//! It is valid for one fingerprint, and disposable: one that is missing, stale or damaged is a miss.
+//! Each is a fingerprint and then sealed parts. It is valid for that fingerprint, and disposable: one that is missing,
+//! stale or damaged is a miss.
 
 use std::fs::File;
 use std::hash::BuildHasher;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use agentrules_domain::base::diagnostic::Severity;
+use agentrules_domain::base::diagnostic::{Code, Severity};
 use agentrules_domain::rules::{Activation, Rule};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::rules::dialect::ParsedFile;
 use crate::store;
+
+/// Small parts are read into the same memory, one after the other, which saves page faults.
+const FILES_A_PART: usize = 16;
 
 /// One rule, or a file's diagnostics, with the file's position among those of its base.
 pub(super) type CacheEntry = (usize, ParsedFile);
@@ -30,10 +35,20 @@ pub(super) struct Listing<'a> {
     seal: u64,
 }
 
-/// The file is three parts, each sealed: the pieces that every call needs, the index, and the other pieces.
-pub(super) struct Cache {
+/// Its parts are the pieces that every call needs, the index, and the other pieces.
+pub(super) struct HookCache {
     file: File,
-    fingerprint: u64,
+    pub(super) fingerprint: u64,
+    /// The pieces with a guard or a problem, which is all that most calls need.
+    pub(super) guards: Vec<CacheEntry>,
+    index_start: u64,
+}
+
+/// Its parts are runs of files, and an empty one ends it.
+pub(super) struct ServerCache {
+    pub(super) fingerprint: u64,
+    /// Every file that the scan found, and then the presets.
+    pub(super) files: Vec<ParsedFile>,
 }
 
 fn seal(fingerprint: u64, content: &[u8]) -> u64 {
@@ -49,9 +64,72 @@ fn hints(rule: &Rule) -> Option<Vec<&str>> {
     }
 }
 
-impl Cache {
-    /// One that cannot be written costs only time.
+/// A file that could not be read may be readable next time, with the same stamp.
+fn is_lasting(file: &ParsedFile) -> bool {
+    file.diagnostics.iter().all(|it| it.code != Code::Unreadable)
+}
+
+fn framed(fingerprint: u64, part: &(impl Serialize + ?Sized)) -> Option<Vec<u8>> {
+    let part = postcard::to_stdvec(part).ok()?;
+    Some([&(part.len() as u64).to_le_bytes()[..], &seal(fingerprint, &part).to_le_bytes(), &part].concat())
+}
+
+/// One that cannot be written costs only time.
+fn save(path: &Path, fingerprint: u64, parts: &[Vec<u8>]) -> Option<()> {
+    store::remove_old(path.parent()?);
+    store::write_private(path, &[fingerprint.to_le_bytes().into(), parts.concat()].concat()).ok()
+}
+
+fn read_number(file: &mut File) -> Option<u64> {
+    let mut bytes = [0; 8];
+    file.read_exact(&mut bytes).ok().map(|()| u64::from_le_bytes(bytes))
+}
+
+fn read_part(file: &mut File, fingerprint: u64) -> Option<Vec<u8>> {
+    let length = read_number(file)?;
+    let seal = read_number(file)?;
+    read_sealed(file, fingerprint, length, seal)
+}
+
+fn read_sealed(file: &mut File, fingerprint: u64, length: u64, expected: u64) -> Option<Vec<u8>> {
+    // A damaged length must not cost that much memory.
+    let mut bytes = Vec::with_capacity(usize::try_from(length).ok().filter(|length| *length < 1 << 28)?);
+    file.take(length).read_to_end(&mut bytes).ok()?;
+    (seal(fingerprint, &bytes) == expected).then_some(bytes)
+}
+
+impl ServerCache {
+    pub(super) fn write(path: &Path, fingerprint: u64, files: &[ParsedFile]) -> Option<()> {
+        files.iter().all(is_lasting).then_some(())?;
+        let parts = files.chunks(FILES_A_PART).chain([&[][..]]).map(|part| framed(fingerprint, part));
+        save(path, fingerprint, &parts.collect::<Option<Vec<_>>>()?)
+    }
+
+    /// It may be stale. So it can be read while the scan that tells is still under way.
+    pub(super) fn read(path: &Path) -> Option<Self> {
+        let mut file = File::open(path).ok()?;
+        let fingerprint = read_number(&mut file)?;
+        let mut files = Vec::new();
+        loop {
+            let part: Vec<ParsedFile> = postcard::from_bytes(&read_part(&mut file, fingerprint)?).ok()?;
+            if part.is_empty() {
+                return Some(Self { fingerprint, files });
+            }
+            files.extend(part);
+        }
+    }
+}
+
+impl HookCache {
+    pub(super) fn open(path: &Path) -> Option<Self> {
+        let mut file = File::open(path).ok()?;
+        let fingerprint = read_number(&mut file)?;
+        let guards = postcard::from_bytes(&read_part(&mut file, fingerprint)?).ok()?;
+        Some(Self { index_start: file.stream_position().ok()?, file, fingerprint, guards })
+    }
+
     pub(super) fn write(path: &Path, fingerprint: u64, files: &[CacheEntry]) -> Option<()> {
+        files.iter().all(|(_, file)| is_lasting(file)).then_some(())?;
         let mut guards = Vec::new();
         let mut index = Vec::new();
         let mut rest = Vec::new();
@@ -71,27 +149,12 @@ impl Cache {
                 rest.extend(piece);
             }
         }
-        let framed = |part: Vec<u8>| {
-            [&(part.len() as u64).to_le_bytes()[..], &seal(fingerprint, &part).to_le_bytes(), &part].concat()
-        };
-        let content =
-            [framed(postcard::to_stdvec(&guards).ok()?), framed(postcard::to_stdvec(&index).ok()?), rest].concat();
-        store::write_private(path, &content).ok()
+        save(path, fingerprint, &[framed(fingerprint, &guards)?, framed(fingerprint, &index)?, rest])
     }
 
-    /// Also gives the pieces with a guard or a problem, which is all that most calls need.
-    pub(super) fn open(path: &Path, fingerprint: u64) -> Option<(Self, Vec<CacheEntry>)> {
-        let mut cache = Self { file: File::open(path).ok()?, fingerprint };
-        let guards = postcard::from_bytes(&cache.next_part()?).ok()?;
-        Some((cache, guards))
-    }
-
-    /// After `open`, this is the index.
-    pub(super) fn next_part(&mut self) -> Option<Vec<u8>> {
-        let mut head = [[0; 8]; 2];
-        self.file.read_exact(head.as_flattened_mut()).ok()?;
-        let [length, seal] = head.map(u64::from_le_bytes);
-        self.sealed(length, seal)
+    pub(super) fn index(&mut self) -> Option<Vec<u8>> {
+        self.file.seek(SeekFrom::Start(self.index_start)).ok()?;
+        read_part(&mut self.file, self.fingerprint)
     }
 
     /// After the index has been read, and in its order.
@@ -103,15 +166,9 @@ impl Cache {
                 self.file.seek(SeekFrom::Start(base + listing.start)).ok()?;
             }
             at = listing.start + u64::from(listing.length);
-            postcard::from_bytes(&self.sealed(listing.length.into(), listing.seal)?).ok()
+            postcard::from_bytes(&read_sealed(&mut self.file, self.fingerprint, listing.length.into(), listing.seal)?)
+                .ok()
         };
         listings.map(&mut read).collect()
-    }
-
-    fn sealed(&mut self, length: u64, expected: u64) -> Option<Vec<u8>> {
-        // A damaged length must not cost that much memory.
-        let mut bytes = vec![0; usize::try_from(length).ok().filter(|length| *length < 1 << 28)?];
-        self.file.read_exact(&mut bytes).ok()?;
-        (seal(self.fingerprint, &bytes) == expected).then_some(bytes)
     }
 }

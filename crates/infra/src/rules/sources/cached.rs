@@ -4,28 +4,26 @@
 //! Each base has its own cache file, named for the settings and valid for one set of stamps and one binary.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use agentrules_domain::base::diagnostic::Code;
 use agentrules_domain::base::path::ProjectPath;
 use agentrules_domain::rules::{Loaded, Reach, RuleSource};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::cache::{Cache, CacheEntry, Listing};
+use super::cache::{CacheEntry, HookCache, Listing};
 use super::finder::{Finder, gather};
 use super::imported::ImportedRules;
 use super::options::Options;
 use super::scan::{FoundFile, Scan};
-use crate::fs::Stamp;
 use crate::rules::dialect::{ParsedFile, RuleParser};
-use crate::store;
 
 pub struct CachedRules {
     finder: Finder,
     /// A hook is too short-lived to scan the same folders twice.
     scan: Option<Scan>,
+    /// Nor does it read a cache twice. They are by their files.
+    caches: FxHashMap<PathBuf, HookCache>,
     has_guards: bool,
     /// Whether the latest load had to parse, and so has every rule.
     is_whole: bool,
@@ -38,31 +36,28 @@ struct Base<'a> {
     fingerprint: u64,
     pieces: Vec<CacheEntry>,
     /// `None` once `pieces` has all that there is.
-    cache: Option<Cache>,
+    cache: Option<HookCache>,
 }
 
 impl CachedRules {
     pub fn new(options: Options, parser: RuleParser) -> Self {
-        Self { finder: Finder::new(options, parser), scan: None, has_guards: false, is_whole: false }
+        Self {
+            finder: Finder::new(options, parser),
+            scan: None,
+            caches: FxHashMap::default(),
+            has_guards: false,
+            is_whole: false,
+        }
     }
 
-    fn open<'a>(&self, number: usize, folder: &'a Path, scan: &'a Scan) -> Base<'a> {
-        let Finder { options, parser, .. } = &self.finder;
+    fn open<'a>(&mut self, number: usize, folder: &'a Path, scan: &'a Scan) -> Base<'a> {
         let files: Vec<_> = scan.found.iter().filter(|found| found.base == number).collect();
-        let name = FxBuildHasher.hash_one((folder, format!("{options:?}"), &parser.language));
-        let binary = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
-        let stamps: Vec<_> = files.iter().map(|it| (it.path.as_os_str(), it.real().as_os_str(), it.stamp)).collect();
-        let fingerprint = FxBuildHasher.hash_one((
-            env!("CARGO_PKG_VERSION"),
-            binary,
-            &scan.directories,
-            &scan.packs,
-            stamps,
-            &scan.lock.text,
-        ));
-        let cache_file = options.project.data("cache").join(format!("{name:016x}"));
-        let (cache, pieces) = Cache::open(&cache_file, fingerprint).unzip();
-        let mut base = Base { folder, files, cache_file, fingerprint, pieces: pieces.unwrap_or_default(), cache };
+        let fingerprint = scan.fingerprint(&files);
+        let cache_file = self.finder.cache_file(Some(folder));
+        let cache = self.caches.remove(&cache_file).or_else(|| HookCache::open(&cache_file));
+        let cache = cache.filter(|cache| cache.fingerprint == fingerprint);
+        let pieces = cache.as_ref().map(|cache| cache.guards.clone()).unwrap_or_default();
+        let mut base = Base { folder, files, cache_file, fingerprint, pieces, cache };
         if base.cache.is_none() {
             self.parse(&mut base, scan);
         }
@@ -76,16 +71,14 @@ impl CachedRules {
         let presets = if base.folder == project.root { self.finder.presets() } else { Vec::new() };
         base.pieces = self.finder.read_all(&base.files, scan).into_iter().chain(presets).enumerate().collect();
         base.cache = None;
-        // A file that could not be read may be readable next time, with the same stamp.
-        if is_settled && !base.pieces.iter().flat_map(|(_, it)| &it.diagnostics).any(|it| it.code == Code::Unreadable) {
-            store::remove_old(&project.data("cache"));
-            Cache::write(&base.cache_file, base.fingerprint, &base.pieces);
+        if is_settled {
+            HookCache::write(&base.cache_file, base.fingerprint, &base.pieces);
         }
     }
 
     /// Adds the rules that may apply to `files`, or to any, and their namesakes, which may replace them.
     fn add_guidance(&self, bases: &mut [Base<'_>], files: Option<&[ProjectPath]>, scan: &Scan) {
-        let bytes: Vec<_> = bases.iter_mut().map(|base| base.cache.as_mut().and_then(Cache::next_part)).collect();
+        let bytes: Vec<_> = bases.iter_mut().map(|base| base.cache.as_mut().and_then(HookCache::index)).collect();
         let indexes: Vec<Option<Vec<Listing<'_>>>> =
             bytes.iter().map(|it| postcard::from_bytes(it.as_ref()?).ok()).collect();
         for (base, _) in bases.iter_mut().zip(&indexes).filter(|(base, index)| base.cache.is_some() && index.is_none())
@@ -136,12 +129,15 @@ impl RuleSource for CachedRules {
         }
         let scan = self.scan.take().unwrap_or_else(|| self.finder.scan());
         let root = &self.finder.options.project.root;
-        let folders = [root].into_iter().chain(self.finder.bases.iter().filter(|base| *base != root));
-        let mut bases: Vec<_> = folders.enumerate().map(|(number, folder)| self.open(number, folder, &scan)).collect();
+        let folders: Vec<_> =
+            [root].into_iter().chain(self.finder.bases.iter().filter(|base| *base != root)).cloned().collect();
+        let mut bases: Vec<_> =
+            folders.iter().enumerate().map(|(number, folder)| self.open(number, folder, &scan)).collect();
         if !only_guards {
             self.add_guidance(&mut bases, if let Reach::Towards(files) = reach { Some(files) } else { None }, &scan);
         }
         let is_whole = bases.iter().all(|base| base.cache.is_none());
+        self.caches.extend(bases.iter_mut().filter_map(|base| Some((base.cache_file.clone(), base.cache.take()?))));
         let by_base: Vec<_> = bases.into_iter().map(|base| (base.files, joined(base.pieces))).collect();
         let files =
             by_base.iter().flat_map(|(files, parsed)| parsed.iter().map(|(at, it)| (files.get(*at).copied(), it)));

@@ -1,13 +1,14 @@
 //! Finds and reads rule files, for both kinds of source.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agentrules_domain::base::diagnostic::{Code, Diagnostic, Severity};
 use agentrules_domain::rules::{Activation, COPIES_LOCK, Loaded, Reach, Source};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::copies::CopiesLock;
 use super::options::Options;
@@ -55,6 +56,12 @@ impl Finder {
 
     pub(super) fn scan(&self) -> Scan {
         Scan::of(&self.options, &self.bases)
+    }
+
+    /// Named for the settings, and for the base whose rules it holds. Without a base, it holds all.
+    pub(super) fn cache_file(&self, base: Option<&Path>) -> PathBuf {
+        let name = FxBuildHasher.hash_one((base, format!("{:?}", self.options), &self.parser.language));
+        self.options.project.data("cache").join(format!("{name:016x}"))
     }
 
     pub(super) fn presets(&self) -> Vec<ParsedFile> {

@@ -6,9 +6,11 @@ use agentrules_domain::base::diagnostic::Severity;
 use agentrules_domain::rules::{Loaded, Reach, RuleSource};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::cache::ServerCache;
 use super::finder::{Finder, gather};
 use super::imported::ImportedRules;
 use super::options::Options;
+use super::parallel;
 use super::scan::{FoundFile, Scan};
 use super::watch::Tracker;
 use crate::fs::Stamp;
@@ -22,6 +24,7 @@ pub struct LiveRules {
     scan: Option<Scan>,
     imported: ImportedRules,
     tracker: Option<Tracker>,
+    uses_cache: bool,
 }
 
 struct KnownFile {
@@ -35,15 +38,51 @@ struct KnownFile {
 impl LiveRules {
     /// After each scan, `tracker` is told which folders the rules depend on.
     pub fn new(options: Options, parser: RuleParser, tracker: Option<Tracker>) -> Self {
-        let finder = Finder::new(options, parser);
         Self {
-            presets: finder.presets(),
-            finder,
+            finder: Finder::new(options, parser),
+            presets: Vec::new(),
             files: FxHashMap::default(),
             scan: None,
             imported: ImportedRules::default(),
             tracker,
+            uses_cache: false,
         }
+    }
+
+    /// For a server: the first load takes what an earlier server parsed, if no file has changed since.
+    pub fn cached(self) -> Self {
+        Self { uses_cache: true, ..self }
+    }
+
+    fn first_scan(&mut self, reach: Reach<'_>) -> Scan {
+        let cache_file = self.finder.cache_file(None);
+        let mut scan = || {
+            self.finder.find_bases(reach);
+            self.finder.scan()
+        };
+        let (cache, scan) =
+            if self.uses_cache { parallel::both(|| ServerCache::read(&cache_file), scan) } else { (None, scan()) };
+        if !self.uses_cache || !scan.found.iter().all(|found| found.stamp.is_settled()) {
+            self.presets = self.finder.presets();
+            return scan;
+        }
+        let found: Vec<_> = scan.found.iter().collect();
+        let fingerprint = scan.fingerprint(&found);
+        let parse = || {
+            let mut files = self.finder.read_all(&found, &scan);
+            files.extend(self.finder.presets());
+            ServerCache::write(&cache_file, fingerprint, &files);
+            files
+        };
+        let mut files =
+            cache.filter(|cache| cache.fingerprint == fingerprint).map_or_else(parse, |cache| cache.files).into_iter();
+        self.files.reserve(found.len());
+        for (found, parsed) in found.into_iter().zip(&mut files) {
+            let known = KnownFile { stamp: Some(found.stamp), was_good: !parsed.is_broken(), parsed };
+            self.files.insert(found.path.clone().into(), known);
+        }
+        self.presets = files.collect();
+        scan
     }
 
     /// Gives whether any file reads differently now.
@@ -81,10 +120,11 @@ impl LiveRules {
 
 impl RuleSource for LiveRules {
     fn load(&mut self, reach: Reach<'_>) -> Option<Loaded> {
-        if !self.finder.find_bases(reach) && self.scan.is_some() {
-            return None;
-        }
-        let mut scan = self.finder.scan();
+        let mut scan = if self.scan.is_none() {
+            self.first_scan(reach)
+        } else {
+            self.finder.find_bases(reach).then(|| self.finder.scan())?
+        };
         // The lock decides the ids in files that have not changed.
         if self.scan.as_ref().is_some_and(|last| last.packs != scan.packs) {
             self.files.values_mut().for_each(|known| known.stamp = None);

@@ -11,6 +11,7 @@ mod nested;
 mod options;
 mod pack_copies;
 mod pack_lock;
+mod parallel;
 pub mod presets;
 mod scan;
 mod team;

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, DirEntry, Metadata};
+use std::hash::BuildHasher;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{io, thread};
 
 use agentrules_domain::base::diagnostic::{Code, Diagnostic, Severity};
 use agentrules_domain::packs::LOCK_FILE;
 use agentrules_domain::rules::COPIES_LOCK;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::copies::CopiesLock;
 use super::options::Options;
 use super::pack_lock::{self, PackFolders};
+use super::parallel;
 use super::watch::Interest;
 use crate::fs::{Project, Stamp, canonical};
 use crate::rules::dialect::{self, PlaceStep};
@@ -120,6 +122,21 @@ impl Scan {
         scan.places.sort();
         scan.places.dedup();
         scan
+    }
+
+    /// It changes whenever parsing `files` could give another result, under the same options.
+    pub(super) fn fingerprint(&self, files: &[&FoundFile]) -> u64 {
+        let binary = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
+        let stamps: Vec<_> =
+            files.iter().map(|it| (it.path.as_os_str(), it.target.as_deref().map(Path::as_os_str), it.stamp)).collect();
+        FxBuildHasher.hash_one((
+            env!("CARGO_PKG_VERSION"),
+            binary,
+            &self.directories,
+            &self.packs,
+            stamps,
+            &self.lock.text,
+        ))
     }
 }
 
@@ -232,15 +249,12 @@ impl Scanner<'_> {
                 .iter_mut()
                 .for_each(|(entry, found)| found.stamp = entry.metadata().as_ref().map(Stamp::of).unwrap_or_default());
         };
-        let half = if self.unstamped.len() < SHARED_FROM { 0 } else { self.unstamped.len() / 2 };
-        let (theirs, ours) = self.unstamped.split_at_mut(half);
-        let is_shared = thread::scope(|scope| {
-            let helper = (half > 0).then(|| thread::Builder::new().spawn_scoped(scope, || stamp(theirs)));
-            stamp(ours);
-            helper.is_some_and(|started| started.is_ok())
-        });
-        if !is_shared {
-            stamp(theirs);
+        if self.unstamped.len() < SHARED_FROM {
+            stamp(&mut self.unstamped);
+        } else {
+            let half = self.unstamped.len() / 2;
+            let (theirs, ours) = self.unstamped.split_at_mut(half);
+            parallel::both(|| stamp(ours), || stamp(theirs));
         }
         self.scan.found.extend(self.unstamped.drain(..).map(|(_, found)| found));
         self.open_folders = 0;
