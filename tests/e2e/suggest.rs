@@ -25,6 +25,17 @@ fn commit(sandbox: &Sandbox, message: &str) {
 }
 
 #[test]
+fn it_says_how_to_get_a_guard_until_there_is_one() {
+    let sandbox = Sandbox::new();
+    let said = || sandbox.run(&["suggest", "--write"]).exits(0).stdout;
+    assert_mentions(&said(), &["add a sentence like this"]);
+    sandbox.write("AGENTS.md", "- Never run `npm publish`.\n- Do not edit `gen/`.\n");
+    assert_mentions(&said(), &["1 saved", "AGENTS.md:2  Do not edit `gen/`.", "a path that the project has"]);
+    sandbox.write("AGENTS.md", "- Never run `npm publish`.\n");
+    assert_eq!(said(), "0 proposals, 0 saved.\n");
+}
+
+#[test]
 fn written_guards_hold_and_are_proposed_only_once() {
     let sandbox = project(PROSE);
     let report = sandbox.json(&["suggest"]);

@@ -186,4 +186,5 @@ fn a_store_that_cannot_be_read_does_not_pass_for_empty() {
     {
         assert_mentions(&sandbox.run(command).exits(2).stderr, &[&format!("data/{store}")]);
     }
+    assert_eq!(sandbox.json(&["replay"])["unreadable"], 1);
 }

@@ -18,7 +18,7 @@ pub(crate) fn readable<T>(mut entries: LogEntries<'_, T>) -> Result<impl Iterato
     let mut fault = None;
     let first = entries.find_map(|entry| entry.map_err(|error| fault = Some(error)).ok());
     match fault {
-        Some(error) if first.is_none() => Err(error),
+        Some(error) if first.is_none() => Err(StoreError(format!("{error}; mend it, or delete it to start a new log"))),
         _ => Ok(first.into_iter().chain(entries.flatten())),
     }
 }

@@ -126,7 +126,9 @@ impl Decider {
     pub fn past(&self, transcripts: impl Iterator<Item = Past> + Send) -> impl Iterator<Item = Past> + Send {
         let mut transcripts = transcripts.fuse();
         let mut told = FxHashSet::default();
-        let mut log = self.records().into_iter().flatten().filter(|record| record.event == GuardEvent::Tool);
+        let records = self.records();
+        let fault = records.is_err().then_some(Past::Unreadable);
+        let mut log = records.into_iter().flatten().filter(|record| record.event == GuardEvent::Tool);
         std::iter::from_fn(move || {
             let next = transcripts.next();
             if let Some(Past::Call(call)) = &next {
@@ -134,6 +136,7 @@ impl Decider {
             }
             next.or_else(|| log.find(|it| it.conversation.as_ref().is_none_or(|id| !told.contains(id))).map(Past::from))
         })
+        .chain(fault)
     }
 
     /// Of the draft alone, or else of the active rules.

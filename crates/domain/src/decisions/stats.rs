@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Decider, DeliveryLog, Usage, UsageCounter, readable};
+use super::{Decider, DeliveryLog, Usage, UsageCounter};
 use crate::base::store::StoreError;
 use crate::rules::{Activation, Rule, RuleSet};
 
@@ -38,7 +38,7 @@ impl Stats {
         let mut stats = Self::default();
         let mut counter = UsageCounter::new(rules, decider);
         let mut conversations = BTreeMap::<String, BTreeSet<Option<String>>>::new();
-        for delivery in readable(deliveries.newest_first())?.filter(|it| it.repository == decider.repository) {
+        for delivery in deliveries.newest_first().flatten().filter(|it| it.repository == decider.repository) {
             counter.add_delivery(&delivery);
             stats.delivered_chars += delivery.rules.iter().map(|it| it.chars).sum::<usize>();
             conversations.entry(delivery.client).or_default().insert(delivery.conversation);
@@ -49,8 +49,7 @@ impl Stats {
                 conversations.entry(record.client).or_default().insert(record.conversation);
             }
         }
-        let checks =
-            decider.findings.as_ref().map(|log| readable(log.newest_first())).transpose()?.into_iter().flatten();
+        let checks = decider.findings.iter().flat_map(|log| log.newest_first().flatten());
         checks.filter(|it| it.repository == decider.repository).for_each(|check| counter.add_check(check));
         let usage = counter.usage;
 

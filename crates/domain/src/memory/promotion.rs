@@ -47,10 +47,9 @@ impl MemoryRouter<'_> {
     }
 }
 
-/// From its first words, up to a comma, unless a rule has that id.
+/// From its first words, unless a rule has that id.
 fn free_id(memory: &Memory, rules: &RuleSet) -> String {
-    let clause = memory.text.split(", ").next().unwrap_or_default();
-    let words = clause.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = memory.text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let id: String = text::fold(&words.take(6).collect::<Vec<_>>().join("-")).chars().take(40).collect();
     let is_free = id.len() > 8 && rules.all().all(|rule| rule.id().as_str() != id);
     if is_free { id } else { format!("{id}-{}", memory.id).trim_start_matches('-').into() }

@@ -21,14 +21,14 @@ pub(crate) fn of(RestoreStep { path, now, wanted }: &RestoreStep, disk: &Checkpo
         FileState::File { digest, size, .. } if *size <= MAX_DIFF_BYTES => Some(disk.store.content(digest)?),
         _ => None,
     };
-    let Some((old, new)) = text(now, disk.read(path, MAX_DIFF_BYTES).1).zip(text(wanted, kept)) else {
-        return Ok(format!("{path} is binary, or too large to show"));
-    };
     let mode = match (now, wanted) {
         (FileState::File { mode: old, .. }, FileState::File { mode: new, .. }) if old != new => {
             format!("{path}: mode {old:o} to {new:o}\n")
         }
         _ => String::new(),
+    };
+    let Some((old, new)) = text(now, disk.read(path, MAX_DIFF_BYTES).1).zip(text(wanted, kept)) else {
+        return Ok(format!("{mode}{path} is binary, or too large to show"));
     };
     let is_same = old == new;
     let [old, new] = [old, new].map(|text| secrets::redact(&text).to_string());
@@ -36,7 +36,7 @@ pub(crate) fn of(RestoreStep { path, now, wanted }: &RestoreStep, disk: &Checkpo
     let unseen = match (now, wanted) {
         (FileState::Absent, _) if is_same => Some("comes back as an empty file"),
         (_, FileState::Absent) if is_same => Some("is empty, and is removed"),
-        _ if is_same => None,
+        _ if is_same => mode.is_empty().then_some("changes between a link and a file"),
         _ if old == new => Some("differs only in secrets, which are not shown"),
         _ => (old.replace("\r\n", "\n") == new.replace("\r\n", "\n")).then_some("differs only in its line endings"),
     };

@@ -14,6 +14,8 @@ use super::output::{self, BOLD, DIM, Output, PLAIN, YELLOW};
 use crate::app::error::{Error, Result};
 use crate::app::{LocalBackend, suggest};
 
+const MAX_QUOTED: usize = 3;
+
 #[derive(Debug, clap::Args)]
 pub(super) struct SuggestArguments {
     /// Read only the rules in these files and folders
@@ -102,16 +104,15 @@ pub(super) fn run(local: &LocalBackend, arguments: &SuggestArguments, out: &mut 
     if !arguments.observe && suggestions.iter().filter(is_written).any(|it| !it.rule.metadata.verify.is_empty()) {
         out.line("A rule with `verify` runs only after `agentrules trust`.");
     }
-    if suggestions.is_empty() {
-        out.line("To get one, write a sentence in AGENTS.md with its command or path in backticks:");
-        out.line("  Never run `npm publish`.");
-        out.line("A path must be one that the project has. A sentence that already has a guard is skipped.");
-    }
     if !left.is_empty() {
-        out.line(format!(
-            "{} gave no guard. `--json` lists them, and your agent can draft those with the `draft-guards` prompt.",
-            counted(left.len(), "other directive")
-        ));
+        out.line(format!("{} gave no guard:", counted(left.len(), "other directive")));
+        for Quotation { path, line, quote } in left.iter().take(MAX_QUOTED) {
+            out.line(format!("  {path}:{line}  {}", text::clip(&text::one_line(quote), 90)));
+        }
+        out.line("A guard needs its command or path in backticks, and a path that the project has.");
+        out.line("`--json` lists them all, and your agent can draft those with the `draft-guards` prompt.");
+    } else if suggestions.is_empty() && rules.all().all(|rule| rule.metadata.from.is_none()) {
+        out.line("To get one, add a sentence like this to AGENTS.md: Never run `npm publish`.");
     }
     Ok(Exit::Success)
 }

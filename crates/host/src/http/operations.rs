@@ -120,14 +120,14 @@ fn revision(backend: &dyn Backend, principal: &Principal, _: NoArguments) -> Res
             &app.settings.checkpoints
         )
     );
-    let decisions = || -> Result<String> {
-        let latest = backend.trail().page(&AuditQuery { limit: 1, ..AuditQuery::default() })?;
-        let halts = backend.halts()?;
-        let ids = latest.iter().map(|it| it.record.id.as_str()).chain(halts.iter().map(|it| it.id.as_str()));
-        Ok(text::digest(&ids.collect::<Vec<_>>()))
-    };
     // A fault is a change too. The view that loads again says what it is.
-    let decisions = (principal.access >= Access::ADMIN).then(|| decisions().unwrap_or_default());
+    let decisions = || {
+        let latest = backend.trail().page(&AuditQuery { limit: 1, ..AuditQuery::default() });
+        let latest = latest.map(|page| page.into_iter().map(|it| it.record.id).collect::<Vec<_>>());
+        let halts = backend.halts().map(|halts| halts.into_iter().map(|it| it.id).collect::<Vec<_>>());
+        text::digest(&[&format!("{:?}", (latest.ok(), halts.ok()))])
+    };
+    let decisions = (principal.access >= Access::ADMIN).then(decisions);
     Ok(RevisionJson {
         rules: text::digest(&[&rules, &settings]),
         decisions,

@@ -129,7 +129,7 @@ export function tryView({ team }) {
     announce(`The decision is ${decision.label}`);
     const heading = h("h2.lead", {}, "Decision ", badge(decision.label));
     return h("section.card.panel", {}, heading, explanation({ ...decision, id: undefined }));
-  }, ["rules", "decisions"]);
+  }, ["rules"]);
   const decide = () => {
     tried = command.value;
     return result.reload();

@@ -9,9 +9,6 @@ const PATIENCE_MS = 10_000;
 const OFFLINE = "The server does not answer, so this may be out of date.";
 const BROKEN = "The settings have an error, so some of them are not in force. Diagnostics names it.";
 
-/** Whether a new load would take away something that the reader is in the middle of. */
-const isBusy = () => document.querySelector("dialog") || !getSelection().isCollapsed;
-
 /**
  * Resolves once it knows the present state, so that what is loaded after that misses no change.
  * @param {() => boolean} isWanted It ends when this turns false.
@@ -23,12 +20,14 @@ export async function watch(isWanted) {
     if (!isWanted()) return;
     const state = now ? (now.brokenSettings ? BROKEN : "") : OFFLINE;
     if (byId("stale").textContent !== state) fill(byId("stale"), state);
+    // A new load would take the selection away.
+    if (!getSelection().isCollapsed) return;
     const changed = Object.keys(now ?? {}).filter((topic) => now[topic] !== seen?.[topic]);
     seen = (await refreshView(changed)) ? now : undefined;
   };
   const tick = async () => {
     if (!isWanted()) return;
-    if (!document.hidden && !isBusy()) await look();
+    if (!document.hidden && !document.querySelector("dialog")) await look();
     setTimeout(tick, POLL_MS);
   };
   await look();

@@ -24,7 +24,10 @@ function openAlike(element, next) {
   const before = keyed(element);
   const rows = [...keyed(next)].filter(([, it]) => insides.has(it));
   for (const [key, it] of rows) it.open = before.get(key)?.open ?? it.open;
-  for (const aside of next.querySelectorAll(".aside")) aside.open = element.querySelector(".aside")?.open;
+  for (const aside of next.querySelectorAll(".aside")) {
+    const place = before.get(aside.closest("[data-key]")?.dataset.key) ?? element;
+    aside.open = place.querySelector(".aside")?.open;
+  }
   return Promise.all(rows.filter(([, it]) => it.open).map(([, it]) => insides.get(it)()));
 }
 
@@ -60,8 +63,9 @@ export function region(load, follows = []) {
     const next = h("div.stack.region", {}, await load().catch((error) => (fault = failure(error))));
     // A load that nobody asked for leaves what is being read, and says that it failed.
     if (fault && !element.hasAttribute("aria-busy")) {
-      if (turn !== latest) return false;
-      element.querySelector(":scope > .notice.bad")?.remove();
+      const shown = element.querySelector(":scope > .notice.bad");
+      if (turn !== latest || fault.isEqualNode(shown)) return false;
+      shown?.remove();
       element.prepend(fault);
       return false;
     }

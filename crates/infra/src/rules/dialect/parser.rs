@@ -24,6 +24,11 @@ impl ParsedFile {
     pub(crate) fn is_broken(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
+
+    /// A file that could not be read may be readable next time, with the same stamp.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.diagnostics.iter().all(|it| it.code != Code::Unreadable)
+    }
 }
 
 /// Turns a file's text into what it holds.

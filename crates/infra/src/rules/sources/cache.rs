@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use agentrules_domain::base::diagnostic::{Code, Severity};
+use agentrules_domain::base::diagnostic::Severity;
 use agentrules_domain::rules::{Activation, Rule};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
@@ -64,11 +64,6 @@ fn hints(rule: &Rule) -> Option<Vec<&str>> {
     }
 }
 
-/// A file that could not be read may be readable next time, with the same stamp.
-fn is_lasting(file: &ParsedFile) -> bool {
-    file.diagnostics.iter().all(|it| it.code != Code::Unreadable)
-}
-
 fn framed(fingerprint: u64, part: &(impl Serialize + ?Sized)) -> Option<Vec<u8>> {
     let part = postcard::to_stdvec(part).ok()?;
     Some([&(part.len() as u64).to_le_bytes()[..], &seal(fingerprint, &part).to_le_bytes(), &part].concat())
@@ -100,7 +95,7 @@ fn read_sealed(file: &mut File, fingerprint: u64, length: u64, expected: u64) ->
 
 impl ServerCache {
     pub(super) fn write(path: &Path, fingerprint: u64, files: &[ParsedFile]) -> Option<()> {
-        files.iter().all(is_lasting).then_some(())?;
+        files.iter().all(ParsedFile::is_lasting).then_some(())?;
         let parts = files.chunks(FILES_A_PART).chain([&[][..]]).map(|part| framed(fingerprint, part));
         save(path, fingerprint, &parts.collect::<Option<Vec<_>>>()?)
     }
@@ -129,7 +124,7 @@ impl HookCache {
     }
 
     pub(super) fn write(path: &Path, fingerprint: u64, files: &[CacheEntry]) -> Option<()> {
-        files.iter().all(|(_, file)| is_lasting(file)).then_some(())?;
+        files.iter().all(|(_, file)| file.is_lasting()).then_some(())?;
         let mut guards = Vec::new();
         let mut index = Vec::new();
         let mut rest = Vec::new();

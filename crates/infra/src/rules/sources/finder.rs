@@ -100,12 +100,12 @@ impl Finder {
         let (error, remedy) = match files::read_text(found.real(), self.options.max_file_bytes) {
             Ok(text) => return self.parse(&text, placement, found, &scan.lock),
             Err(ReadError::NotText) if placement.kind == FileKind::Yaml => return ParsedFile::default(),
-            Err(error) if error.is_missing() => return ParsedFile::default(),
             Err(error @ ReadError::TooLarge(_)) => (error, ", or raise rules.max_file_bytes"),
             Err(error) => (error, ""),
         };
-        let diagnostic =
-            Diagnostic::new(Severity::Error, error.code(), &placement.origin.path, 1, format!("{error}{remedy}"));
+        // One that has gone since the scan is no fault. But its folder may come back, so the gap must not be cached.
+        let severity = if error.is_missing() { Severity::Info } else { Severity::Error };
+        let diagnostic = Diagnostic::new(severity, error.code(), &placement.origin.path, 1, format!("{error}{remedy}"));
         ParsedFile { diagnostics: vec![diagnostic], ..ParsedFile::default() }
     }
 
@@ -165,4 +165,39 @@ pub(super) fn gather(scan: &Scan, mut files: Vec<(Option<&FoundFile>, &ParsedFil
         loaded.diagnostics.extend_from_slice(&parsed.diagnostics);
     }
     loaded
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::code::AstGrepMatcher;
+    use crate::fs::Project;
+    use crate::rules::GrayMatter;
+
+    #[test]
+    fn a_file_that_goes_between_the_scan_and_the_read_is_no_error_and_is_not_to_be_kept() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("project/.agentrules");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("a.md"), "Be brief.").unwrap();
+        let project = Project::at(&home.path().join("project"), &home.path().join("home"), home.path());
+        let options = Options {
+            project,
+            directories: Vec::new(),
+            discover: true,
+            with_team: false,
+            max_file_bytes: 100,
+            presets: Vec::new(),
+        };
+        let parser =
+            RuleParser { frontmatter: Box::new(GrayMatter), code: Box::new(AstGrepMatcher), language: "en".into() };
+        let finder = Finder::new(options, parser);
+        let scan = finder.scan();
+        assert!(finder.read(&scan.found[0], &scan).is_lasting());
+        fs::rename(&folder, home.path().join("away")).unwrap();
+        let parsed = finder.read(&scan.found[0], &scan);
+        assert!(!parsed.is_lasting() && !parsed.is_broken());
+    }
 }

@@ -28,7 +28,7 @@ pub struct LiveRules {
 }
 
 struct KnownFile {
-    /// `None` when the file was so new that it could change again without its stamp showing it.
+    /// `None` when the file was so new that it could change again without its stamp showing it, or could not be read.
     stamp: Option<Stamp>,
     parsed: ParsedFile,
     /// Whether the rules in `parsed` come from a version without errors.
@@ -78,7 +78,8 @@ impl LiveRules {
             cache.filter(|cache| cache.fingerprint == fingerprint).map_or_else(parse, |cache| cache.files).into_iter();
         self.files.reserve(found.len());
         for (found, parsed) in found.into_iter().zip(&mut files) {
-            let known = KnownFile { stamp: Some(found.stamp), was_good: !parsed.is_broken(), parsed };
+            let known =
+                KnownFile { stamp: parsed.is_lasting().then_some(found.stamp), was_good: !parsed.is_broken(), parsed };
             self.files.insert(found.path.clone().into(), known);
         }
         self.presets = files.collect();
@@ -106,6 +107,7 @@ impl LiveRules {
                 }
             }
             changed |= before.is_none_or(|before| before.parsed != parsed);
+            let stamp = stamp.filter(|_| parsed.is_lasting());
             let was_good = last_good.is_some() || !parsed.is_broken();
             self.files.insert(found.path.clone().into(), KnownFile { stamp, parsed, was_good });
         }

@@ -20,16 +20,13 @@ impl RuleParser {
         bytes: Result<Vec<u8>, ReadError>,
         own_presets: &[String],
     ) -> ParsedFile {
+        let code = bytes.as_ref().map_or_else(ReadError::code, |_| Code::InvalidValue);
         let mut bundle: Bundle =
             match bytes.map_err(|error| format!("it {error}")).and_then(|bytes| store::decode_strictly(&bytes)) {
                 Ok(bundle) => bundle,
                 Err(fault) => {
                     let mut report = Report::new(path);
-                    report.error(
-                        Code::InvalidValue,
-                        1,
-                        format!("the team's rules cannot be read: {fault}; run `agentrules sync`"),
-                    );
+                    report.error(code, 1, format!("the team's rules cannot be read: {fault}; run `agentrules sync`"));
                     return ParsedFile { diagnostics: report.finish(), ..ParsedFile::default() };
                 }
             };
