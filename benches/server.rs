@@ -68,12 +68,13 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
     };
     let at_a_thousand = |target| (size == 1_000).then_some(target);
 
-    let reading = median_ms(plan.starts, |_| read_all(&sandbox, &paths));
     let uncached = median_ms(plan.starts, |_| {
         fs::remove_dir_all(sandbox.path("~/.agentrules/data/cache")).ok();
         start(&sandbox, &random.file())
     });
-    let starting = median_ms(plan.starts, |_| start(&sandbox, &random.file()));
+    let rounds: Vec<_> =
+        (0..plan.starts).map(|_| [read_all(&sandbox, &paths), start(&sandbox, &random.file())]).collect();
+    let [reading, starting] = [0, 1].map(|work| median_ms(plan.starts, |round| rounds[round][work]));
     let baseline = Some(("reading the files", reading));
     let mut rows = vec![
         row("Start to first answer", starting, "ms", None, baseline),

@@ -1,10 +1,8 @@
 //! Answers the requests of the protocol.
 
-use std::sync::{Arc, Weak, mpsc};
-use std::thread;
-use std::time::Duration;
+use std::sync::Arc;
 
-use agentrules_domain::rules::{Prompt, RuleLoader, RuleSet, drafting};
+use agentrules_domain::rules::{Prompt, drafting};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, GetPromptRequestParams,
     GetPromptResponse, Implementation, InitializeRequestParams, InitializeResult, ListPromptsResult,
@@ -20,9 +18,6 @@ use super::{instructions, prompts, resources, tools};
 use crate::app::hook::hooks_deliver_to;
 use crate::app::{Access, Backend, Principal};
 
-/// The client's first requests have the cores to themselves for this long.
-const OPENING: Duration = Duration::from_millis(100);
-
 type McpContext = RequestContext<RoleServer>;
 
 /// Over HTTP each request has a clone.
@@ -36,19 +31,6 @@ pub(crate) struct McpServer {
     session: Option<Arc<tokio::sync::Mutex<()>>>,
 }
 
-/// Indexes the words of each snapshot on a thread of its own, before an agent asks. Without the thread, the first
-/// search does it.
-fn prepare_searches(loader: &RuleLoader) {
-    let (sender, snapshots) = mpsc::channel::<Weak<RuleSet>>();
-    loader.observe(move |rules| _ = sender.send(Arc::downgrade(rules)));
-    let prepare = move || {
-        thread::sleep(OPENING);
-        // A snapshot that has been replaced meanwhile is gone.
-        snapshots.iter().filter_map(|rules| rules.upgrade()).for_each(|rules| rules.prepare_search());
-    };
-    thread::Builder::new().spawn(prepare).ok();
-}
-
 impl McpServer {
     pub(super) fn for_stdio(backend: Arc<dyn Backend>) -> Self {
         Self::new(backend, Some(Arc::default()))
@@ -60,9 +42,6 @@ impl McpServer {
 
     fn new(backend: Arc<dyn Backend>, session: Option<Arc<tokio::sync::Mutex<()>>>) -> Self {
         let sets = tools::all().filter(|(set, _)| backend.app().settings.server.offers(set));
-        if backend.app().settings.server.offers("rules") {
-            prepare_searches(backend.loader());
-        }
         let tools = sets.flat_map(|(_, tools)| tools).filter(|tool| !tool.is_local || session.is_some()).collect();
         Self { changes: Arc::new(Changes::of(backend.loader())), backend, tools, session }
     }

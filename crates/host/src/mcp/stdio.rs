@@ -19,6 +19,9 @@ use super::McpServer;
 use crate::app::error::Result;
 use crate::app::{App, Backend, LocalBackend, sync};
 
+/// The client's first requests have the cores to themselves for this long. Then the rules' words are indexed.
+const OPENING: Duration = Duration::from_millis(100);
+
 pub(crate) fn serve_stdio(app: App) -> Result<()> {
     let backend = Arc::new(LocalBackend::live(app));
     let rules = agentrules_domain::base::text::counted(backend.loader().snapshot().listed().count(), "rule");
@@ -32,6 +35,13 @@ pub(crate) fn serve_stdio(app: App) -> Result<()> {
     let member = Arc::clone(&backend);
     std::thread::spawn(move || keep_in_step(&member));
 
+    if backend.app().settings.server.offers("rules") {
+        let searched = Arc::clone(&backend);
+        std::thread::spawn(move || {
+            std::thread::sleep(OPENING);
+            searched.loader().snapshot().prepare_search();
+        });
+    }
     let server = McpServer::for_stdio(backend);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
