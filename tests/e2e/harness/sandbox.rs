@@ -30,6 +30,7 @@ impl Sandbox {
     }
 
     /// For a test that removes `.git`, since the build folder may lie in another repository.
+    #[cfg(unix)]
     pub(crate) fn in_no_other_repository() -> Self {
         Self::inside(&std::env::temp_dir())
     }
