@@ -38,7 +38,7 @@ struct Plan {
 
 pub(crate) fn measure(effort: Effort) -> Table {
     let plan = match effort {
-        Effort::Smoke => Plan { sizes: &[10, 100], starts: 1, first_searches: 1, queries: 11, edits: 1 },
+        Effort::Smoke => Plan { sizes: &[10, 100], starts: 1, first_searches: 1, queries: 101, edits: 1 },
         Effort::Full => Plan { sizes: &[100, 1_000, 10_000], starts: 15, first_searches: 5, queries: 501, edits: 11 },
     };
     let by_size: Vec<_> = plan.sizes.iter().map(|&size| measure_size(size, &plan)).collect();
