@@ -276,7 +276,7 @@ pub(super) fn doctor(app: &App, config: Option<&Path>, out: &mut Output) -> Resu
     }
     let has_not_run = |client: &&ClientSpec| {
         let mut own = checks.iter().filter(|check| check.client == client.name).peekable();
-        own.peek().is_some() && own.all(|check| check.last_run.is_none() && check.warnings.is_empty())
+        own.peek().is_some() && own.all(|check| check.last_run.is_none())
     };
     for client in CLIENTS.iter().filter(has_not_run) {
         out.styled(&[(DIM, &format!("{} also needs this: {}", client.name, client.step))]);
