@@ -46,7 +46,7 @@ pub(crate) fn measure(effort: Effort) -> Table {
     let method = format!(
         "Medians (starts: {}, first queries: {}, queries of each kind: {}, edits: {}) on seeded rules of 2 KB in a warm file cache. \
          A start runs from the spawn to the answer to a first query by file. It finds the cache of an \
-         earlier start, except after an edit, for which the cache is deleted. A query runs from the request's first \
+         earlier start, unless the row says that it has none. A query runs from the request's first \
          byte to the answer's last, with the default limit. An edit runs from the write, through the notification, \
          to a read of the new text. Memory is taken after the queries and edits.",
         plan.starts, plan.first_searches, plan.queries, plan.edits,
@@ -78,7 +78,7 @@ fn measure_size(size: usize, plan: &Plan) -> Vec<Row> {
     let baseline = Some(("reading the files", reading));
     let mut rows = vec![
         row("Start to first answer", starting, "ms", None, baseline),
-        row("Start to first answer, after an edit", uncached, "ms", None, baseline),
+        row("Start to first answer, without the cache", uncached, "ms", None, baseline),
     ];
     rows.push(row("Start to first answer, over reading the files", starting / reading, "×", at_a_thousand(3.0), None));
 

@@ -1,8 +1,7 @@
 //! Decides on an action in the light of approvals and halts, and logs the decision.
 
 use super::findings::{FindingLog, FindingRecord, LoggedFinding};
-use super::log::DecisionLog;
-use super::readable;
+use super::log::{DecisionLog, readable};
 use super::record::DecisionRecord;
 use super::{Approval, Approvals, DecisionError, Halt, Halts, StoreFault};
 use crate::action::{Action, ActionKind, Analysis, Facts, GuardEvent, Layout};

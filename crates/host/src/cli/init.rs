@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use agentrules_domain::base::text::{self, counted};
+use agentrules_domain::base::text::counted;
 use agentrules_domain::rules::{Reach, Source};
-use agentrules_domain::suggest::Quotation;
 use agentrules_infra::fs::{FOLDER, files};
 use serde_json::json;
 
 use super::Exit;
 use super::output::{self, Output};
+use super::suggest::quoted;
 use crate::app::error::{Error, Result};
 use crate::app::{LocalBackend, suggest};
 
@@ -61,9 +61,7 @@ pub(super) fn run(local @ LocalBackend { app, .. }: &LocalBackend, out: &mut Out
     );
     if !proposed.is_empty() {
         out.line(format!("\n{} in your rules can be enforced:", counted(proposed.len(), "sentence")));
-        for Quotation { path, line, quote } in proposed.iter().take(MAX_QUOTED).map(|it| &it.source) {
-            out.line(format!("  {path}:{line}  {}", text::clip(&text::one_line(quote), 90)));
-        }
+        proposed.iter().take(MAX_QUOTED).for_each(|it| out.line(quoted(&it.source)));
         if proposed.len() > MAX_QUOTED {
             out.line(format!("  and {} more", proposed.len() - MAX_QUOTED));
         }

@@ -106,15 +106,18 @@ pub(super) fn run(local: &LocalBackend, arguments: &SuggestArguments, out: &mut 
     }
     if !left.is_empty() {
         out.line(format!("{} gave no guard:", counted(left.len(), "other directive")));
-        for Quotation { path, line, quote } in left.iter().take(MAX_QUOTED) {
-            out.line(format!("  {path}:{line}  {}", text::clip(&text::one_line(quote), 90)));
-        }
+        left.iter().take(MAX_QUOTED).for_each(|it| out.line(quoted(it)));
         out.line("A guard needs its command or path in backticks, and a path that the project has.");
         out.line("`--json` lists them all, and your agent can draft those with the `draft-guards` prompt.");
     } else if suggestions.is_empty() && rules.all().all(|rule| rule.metadata.from.is_none()) {
         out.line("To get one, add a sentence like this to AGENTS.md: Never run `npm publish`.");
     }
     Ok(Exit::Success)
+}
+
+/// A sentence and its place, as a line of a list.
+pub(super) fn quoted(Quotation { path, line, quote }: &Quotation) -> String {
+    format!("  {path}:{line}  {}", text::clip(&text::one_line(quote), 90))
 }
 
 fn replay(local: &LocalBackend, suggestions: &[Suggestion]) -> Result<Vec<TrackRecord>> {

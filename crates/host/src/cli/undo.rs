@@ -17,8 +17,7 @@ use super::output::{self, Output};
 use super::{Exit, time};
 use crate::app::checkpoints::{self, CheckpointPorts};
 use crate::app::error::{Error, Result};
-use crate::app::restore_diff;
-use crate::app::{App, wire};
+use crate::app::{App, restore_diff, wire};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_SHOWN: usize = 50;

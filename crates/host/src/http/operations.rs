@@ -246,9 +246,9 @@ fn halts(backend: &dyn Backend, _: NoArguments) -> Result<HaltsJson<HaltInForce>
         let time = record.as_ref().map(|it| wire::time(wire::timestamp(it.time)));
         let evidence = halt.cause.evidence.clone();
         let action = record.map_or_else(|| evidence.clone(), |it| it.summary);
-        Ok(HaltInForce { halt: halt.into(), action, evidence, time })
+        HaltInForce { halt: halt.into(), action, evidence, time }
     };
-    let mut halts = backend.halts()?.into_iter().map(describe).collect::<Result<Vec<_>>>()?;
+    let mut halts: Vec<_> = backend.halts()?.into_iter().map(describe).collect();
     halts.sort_by(|a, b| b.time.cmp(&a.time));
     Ok(HaltsJson { halts })
 }

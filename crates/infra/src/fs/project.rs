@@ -41,7 +41,7 @@ impl Project {
 
     /// Whether `folder` is the home, which is never a project's `.agentrules`. Nor is the default home.
     pub fn is_home(&self, folder: &Path) -> bool {
-        folder == self.user_home.join(FOLDER) || canonical(folder) == self.home
+        folder == self.home || folder == self.user_home.join(FOLDER) || canonical(folder) == self.home
     }
 
     /// A client that starts us in `/` or in the user's home has given us no project to search.

@@ -42,7 +42,7 @@ impl Layer {
     }
 
     pub(super) fn in_folder(folder: &Path, project: &Project) -> Option<Self> {
-        let is_own = folder == project.home || project.is_home(folder);
+        let is_own = project.is_home(folder);
         ["config.yaml", "config.yml"].into_iter().find_map(|name| {
             let file = folder.join(name);
             let text =

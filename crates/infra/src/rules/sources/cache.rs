@@ -72,7 +72,10 @@ fn framed(fingerprint: u64, part: &(impl Serialize + ?Sized)) -> Option<Vec<u8>>
 /// One that cannot be written costs only time.
 fn save(path: &Path, fingerprint: u64, parts: &[Vec<u8>]) -> Option<()> {
     store::remove_old(path.parent()?);
-    store::write_private(path, &[fingerprint.to_le_bytes().into(), parts.concat()].concat()).ok()
+    let mut content = fingerprint.to_le_bytes().to_vec();
+    content.reserve(parts.iter().map(Vec::len).sum());
+    parts.iter().for_each(|part| content.extend(part));
+    store::write_private(path, &content).ok()
 }
 
 fn read_number(file: &mut File) -> Option<u64> {
