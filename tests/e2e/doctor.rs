@@ -235,6 +235,17 @@ fn it_says_when_the_client_last_ran_the_hook_here() {
 }
 
 #[test]
+fn a_clients_remaining_step_is_named_beside_a_warning() {
+    let sandbox = installed("qwen");
+    sandbox.write("node_modules/.bin/agentrules-native", "#!/bin/sh\n");
+    sandbox.prepare("chmod +x node_modules/.bin/*");
+    assert_mentions(
+        &sandbox.run(&["doctor"]).stdout,
+        &["warn qwen hook", "qwen also needs this: When it next starts, accept the agentrules server."],
+    );
+}
+
+#[test]
 fn the_first_releases_registration_works_with_a_warning() {
     let line = "command -v agentrules >/dev/null 2>&1 || { echo '{}'; exit 0; }; agentrules hook codex";
     let events = ["PreToolUse", "SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"];
